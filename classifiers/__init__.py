@@ -1,0 +1,1 @@
+"""Classifiers as a plain library, free of Django and Celery."""

@@ -1,0 +1,1 @@
+"""The method, on numpy and Pillow alone."""
