@@ -18,6 +18,10 @@ SEPARATORS = "\t,;|"
 Column = str | tuple[str, ...]
 
 
+class NoHeader(LaconicError):
+    """No line names the required columns: it may be a table of something else."""
+
+
 class Row(Mapping[str, str]):
     """Stripped text by lower-cased column name. `line` is where the row starts in its file."""
 
@@ -91,20 +95,20 @@ def _find_header(lines: Iterator[str], required: Sequence[Column]) -> tuple[int,
     """Reads up to and including the header, and gives its line number, separator and cells."""
     nearest: tuple[int, Sequence[Column]] = 0, required
     for number, line in enumerate(islice(lines, HEADER_WITHIN), 1):
+        # A single column shows no separator, and gets the first: its text may hold commas, but hardly tabs.
         splits = {separator: _split(line, separator) for separator in SEPARATORS}
         for separator, cells in sorted(splits.items(), key=lambda split: -len(split[1])):
             names = {_plain(cell) for cell in cells}
             missing = [column for column in required if names.isdisjoint(map(_plain, _spellings(column)))]
             if any(cells) and not missing:
-                # One column shows no separator, and its text may well hold commas; it will not hold tabs.
                 return number, separator, cells
             if len(missing) < len(nearest[1]):
                 nearest = number, missing
     number, lacking = nearest
     wanted = " and ".join("a column named " + " or ".join(map(repr, _spellings(column))) for column in lacking)
     if number:
-        raise LaconicError(f"the header on line {number} needs {wanted}")
-    raise LaconicError(f"found no header in the first {HEADER_WITHIN} lines: the table needs {wanted or 'one'}")
+        raise NoHeader(f"the header on line {number} needs {wanted}")
+    raise NoHeader(f"found no header in the first {HEADER_WITHIN} lines: the table needs {wanted or 'one'}")
 
 
 def _split(line: str, separator: str) -> list[str]:

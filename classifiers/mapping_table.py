@@ -1,0 +1,165 @@
+"""A class mapping as a table: one member a row, or a list of members for each class."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+from classifiers.mapping import ClassMapping, ImageNetClass, imagenet_classes
+from laconic.core.errors import LaconicError
+from laconic.core.tables import Row, read_table
+
+MIN_CLASSES, MAX_CLASSES = 2, 100
+WNID = re.compile(r"n\d{8}", re.IGNORECASE)
+
+CLASS = ("class", "class name", "label", "category")
+MEMBERS = (
+    "wnid", "wnids", "imagenet wnid", "imagenet wnids", "synset", "synsets", "wordnet id", "wordnet ids",
+    "member", "members", "imagenet member", "imagenet members", "imagenet class", "imagenet classes",
+)  # fmt: skip
+INDICES = ("imagenet_index", "imagenet indices", "imagenet indexes", "member indices", "indices", "indexes")
+NAMES = ("imagenet_name", "imagenet names", "member name", "member names", "name", "names")
+
+
+def read_mapping(file: str | Path | IO[bytes]) -> ClassMapping:
+    """Classes in the order of their first rows. A class whose row names no member has none."""
+    rows = read_table(Path(file) if isinstance(file, str) else file, [CLASS], [MEMBERS, INDICES, NAMES])
+    columns = _member_columns(rows[0]) if rows else []
+    names: dict[str, str] = {}
+    members: dict[str, list[str]] = defaultdict(list)
+    claims: dict[str, tuple[str, int]] = {}
+    for row in rows:
+        try:
+            if not (name := " ".join(_unescaped(row["class"]).split())):
+                raise LaconicError("the class is empty: name it on every row")
+            name = names.setdefault(plain(name), name)
+            for wnid in _members(row, columns):
+                owner, line = claims.setdefault(wnid, (name, row.line))
+                if owner != name:
+                    raise LaconicError(f"{describe(wnid)} is claimed by “{name}”, and on line {line} by “{owner}”")
+                if wnid not in members[name]:
+                    members[name].append(wnid)
+        except LaconicError as error:
+            raise LaconicError(f"line {row.line}: {error}") from error
+    check_count(len(names))
+    return ClassMapping(tuple(names.values()), tuple(tuple(members[name]) for name in names.values()))
+
+
+def write_mapping(mapping: ClassMapping) -> str:
+    """TSV with one member a row, which read_mapping reads back."""
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter="\t", lineterminator="\n")
+    writer.writerow(["class", "wnid", "imagenet_index", "imagenet_name"])
+    for name, wnids in zip(mapping.names, mapping.members, strict=True):
+        entries = [by_wnid()[wnid] for wnid in wnids]
+        for cells in [(entry.wnid, entry.index, entry.name) for entry in entries] or [("", "", "")]:
+            writer.writerow([_escaped(name), *cells])
+    return out.getvalue()
+
+
+def check_count(count: int) -> None:
+    if not MIN_CLASSES <= count <= MAX_CLASSES:
+        raise LaconicError(f"a set has from {MIN_CLASSES} to {MAX_CLASSES} classes, not {count:,}")
+
+
+def plain(name: str) -> str:
+    """A name as it is compared: Polar_Bear is polar bear."""
+    return " ".join(name.replace("_", " ").casefold().split())
+
+
+def describe(wnid: str) -> str:
+    return f"{wnid} ({by_wnid()[wnid].name.split(',')[0]})" if wnid in by_wnid() else wnid
+
+
+@cache
+def by_wnid() -> dict[str, ImageNetClass]:
+    return {entry.wnid: entry for entry in imagenet_classes()}
+
+
+def wnids_named(name: str) -> list[str]:
+    """The ImageNet classes with exactly this name or synonym. A part of a name is no match: tiger is no shark."""
+    return _wnids_by_name().get(plain(name), [])
+
+
+@cache
+def _wnids_by_name() -> dict[str, list[str]]:
+    wnids = defaultdict(list)
+    for entry in imagenet_classes():
+        for name in {plain(name) for name in (entry.name, *entry.name.split(","))}:
+            wnids[name].append(entry.wnid)
+    return dict(wnids)
+
+
+def _member_columns(row: Row) -> list[str]:
+    if columns := [spellings[0] for spellings in (MEMBERS, INDICES, NAMES) if spellings[0] in row]:
+        # Beside wnids, a plain "index" may well be a row number.
+        return ["index", *columns] if columns == [NAMES[0]] and "index" in row else columns
+    if "index" in row:
+        return ["index"]
+    if unknown := [column for column in row if plain(column) not in (*CLASS, "hint")]:
+        raise LaconicError(f"the column “{unknown[0]}” is unknown: call it wnid, imagenet_name or imagenet_index")
+    return []
+
+
+def _members(row: Row, columns: list[str]) -> list[str]:
+    """The first filled column decides, and any other must not contradict it."""
+    first, *others = [column for column in columns if row[column]] or [""]
+    members = _read_cell(first, row[first]) if first else []
+    for column in others:
+        try:
+            also = _read_cell(column, row[column])
+        except LaconicError:
+            if column == NAMES[0]:
+                continue  # beside a wnid, a name may be ambiguous or in the researcher's own words
+            raise
+        if set(also) != set(members):
+            raise LaconicError(f"{first} “{row[first]}” and {column} “{row[column]}” are different ImageNet classes")
+    return members
+
+
+def _read_cell(column: str, text: str) -> list[str]:
+    if column in (INDICES[0], "index"):
+        if re.fullmatch(r"\d+,0+", text):
+            raise LaconicError(f"“{text}” may be one index or two: write indices without decimals, parted by spaces")
+        return [_by_index(token) for token in re.findall(r"[^\s,;|\[\]]+", text)]
+    return [wnid for part in re.split(r"[;|\n]", text.strip("[]")) for wnid in _by_name(part)]
+
+
+def _by_index(text: str) -> str:
+    if not (match := re.fullmatch(r"([0-9]{1,3})(\.0{1,2})?", text)):
+        raise LaconicError(f"“{text}” is not an ImageNet index, which runs from 0 to 999")
+    return imagenet_classes()[int(match[1])].wnid
+
+
+def _by_name(text: str) -> list[str]:
+    """One wnid or exact name, or several parted by commas; a full name has commas of its own."""
+    if not (text := text.strip().strip("'\"")):
+        return []
+    if len(wnids := wnids_named(text)) == 1:
+        return wnids
+    if wnids:
+        raise LaconicError(f"“{text}” names both {' and '.join(wnids)}: give the wnid")
+    if "," in text:
+        return [wnid for part in text.split(",") for wnid in _by_name(part)]
+    if all(map(WNID.fullmatch, wnids := text.lower().split())):
+        if unknown := [wnid for wnid in wnids if wnid not in by_wnid()]:
+            raise LaconicError(f"{unknown[0]} is not one of ImageNet's 1,000 classes")
+        return wnids
+    if re.fullmatch(r"[\d. ]+", text):
+        raise LaconicError(
+            f"“{text}” is a bare number, and ImageNet has several numberings: "
+            "call the column imagenet_index if it holds the networks' indices, from 0 to 999"
+        )
+    raise LaconicError(f"“{text}” is neither a wnid nor the exact name of an ImageNet class")
+
+
+def _escaped(name: str) -> str:
+    """Keeps a spreadsheet from running a name as a formula."""
+    return f"'{name}" if name.startswith(tuple("=+-@'")) else name
+
+
+def _unescaped(name: str) -> str:
+    return re.sub(r"^'(?=[=+\-@'])", "", name)

@@ -1,0 +1,91 @@
+"""Labels and credits from a table: the researcher's own, or Kaggle's LOC_val_solution.csv."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterator
+
+from laconic.core.errors import LaconicError
+from laconic.core.layouts.files import path_parts
+from laconic.core.layouts.found import Found, Skipped
+from laconic.core.tables import NoHeader, Row, read_table
+
+FILE = (
+    "file", "file name", "file path", "path", "image", "image name", "image file", "image path", "image id",
+    "photo", "img", "id", "name",
+)  # fmt: skip
+LABEL = ("label", "class", "class name", "label name", "category", "wnid", "synset")
+KAGGLE = ("predictionstring",)
+DETAILS = (
+    ("credit", "credits", "attribution", "author", "photographer", "creator"),
+    ("licence", "license"),
+    ("url", "source url", "link"),
+)
+
+
+class PhotoIndex:
+    """Finds the photo that a row means, with or without its folders and extension, in any letter case."""
+
+    def __init__(self, photos: list[Found]) -> None:
+        self._by_ending: dict[str, list[Found]] = defaultdict(list)
+        self._by_path: dict[str, list[Found]] = defaultdict(list)
+        for photo in photos:
+            endings = _endings(photo.name)
+            self._by_path[endings[0]].append(photo)
+            for ending in endings:
+                self._by_ending[ending].append(photo)
+                self._by_ending[ending.rpartition(".")[0]].append(photo)
+
+    def find(self, written: str, table: str) -> list[Found]:
+        if not (endings := _endings(written)):
+            return []
+        beside_table = "/".join([*path_parts(table)[:-1], endings[0]]).casefold()
+        if matches := self._by_path.get(beside_table) or self._by_ending.get(endings[0]):
+            return matches
+        # The row may give the whole path on the computer where the table was made.
+        return next((self._by_path[ending] for ending in endings if ending in self._by_path), [])
+
+
+def apply_table(name: str, data: bytes, index: PhotoIndex) -> list[Skipped]:
+    """Sets what the table says on its photos, and gives what could not be used."""
+    if "sample_submission" in name.lower():
+        return [Skipped(name, "Kaggle's sample submission holds no true labels")]
+    try:
+        rows = read_table(io.BytesIO(data), [FILE], [LABEL, KAGGLE, *DETAILS])
+    except LaconicError as error:
+        if isinstance(error, NoHeader) or name.lower().endswith(".txt"):
+            return [Skipped(name, f"not a table of labels: {error}")]
+        raise LaconicError(f"{name}: {error}") from error
+    if not rows or not any(column[0] in rows[0] for column in (LABEL, KAGGLE, *DETAILS)):
+        return [Skipped(name, "not a table of labels: it needs rows, and a column named 'label' or 'class'")]
+    unused = list(_apply_rows(name, rows, index))
+    if len(unused) == len(rows):
+        return [Skipped(name, f"no row names a photo here; the first is {unused[0].name}: {unused[0].reason}")]
+    # People keep a few of ImageNet's photos beside the table of all 50,000.
+    return [] if KAGGLE[0] in rows[0] else unused
+
+
+def set_label(photo: Found, label: str, where: str) -> None:
+    if photo.label and photo.label.casefold() != label.casefold():
+        photo.problem = f"labelled “{photo.label}”, but “{label}” on {where}"
+    photo.label = label
+
+
+def _apply_rows(name: str, rows: list[Row], index: PhotoIndex) -> Iterator[Skipped]:
+    for row in rows:
+        where = f"line {row.line} of {name}"
+        if len(matches := index.find(row["file"], name)) != 1:
+            reason = f"fits both {matches[0].name} and {matches[1].name}" if matches else "has no file"
+            yield Skipped(f"“{row['file']}” on {where}", f"this row {reason}")
+            continue
+        (photo,) = matches
+        # In Kaggle's table the wnid is followed by its boxes.
+        if label := row.get("label") or next(iter(row.get(KAGGLE[0], "").split()), ""):
+            set_label(photo, label, where)
+        for field, *_ in DETAILS:
+            setattr(photo, field, row.get(field) or getattr(photo, field))
+
+
+def _endings(name: str) -> list[str]:
+    """a/b/c.jpg, b/c.jpg and c.jpg."""
+    parts = [part for part in path_parts(name.casefold()) if part != ".."]
+    return ["/".join(parts[start:]) for start in range(len(parts))]
