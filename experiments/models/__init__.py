@@ -1,0 +1,7 @@
+# ruff: noqa: F401
+from experiments.models.classes import ClassSet, ImageClass
+from experiments.models.jobs import Job
+from experiments.models.machines import MachineResult, Observer
+from experiments.models.photos import Collection, Photo
+from experiments.models.studies import Cell, Study
+from experiments.models.trials import Action, Session, Trial

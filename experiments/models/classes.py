@@ -1,0 +1,44 @@
+from django.conf import settings
+from django.db import models
+
+from classifiers.mapping import ClassMapping
+
+
+class ClassSet(models.Model):
+    """The answers to choose from. Once an opened study uses a set, editing it makes a new version."""
+
+    name = models.CharField(max_length=100)
+    version = models.PositiveIntegerField(default=1)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+
+    class Meta:
+        ordering = ["name", "-version"]
+        constraints = [models.UniqueConstraint(fields=["name", "version"], name="one_class_set_per_version")]
+
+    def __str__(self) -> str:
+        return f"{self.name}, version {self.version}"
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.studies.filter(opened_at__isnull=False).exists()
+
+    def mapping(self) -> ClassMapping:
+        classes = list(self.classes.all())
+        return ClassMapping(tuple(c.name for c in classes), tuple(tuple(c.members) for c in classes))
+
+
+class ImageClass(models.Model):
+    class_set = models.ForeignKey(ClassSet, models.CASCADE, related_name="classes")
+    name = models.CharField(max_length=60)
+    hint = models.CharField(max_length=60, blank=True, help_text="Shown under the name, such as “not sharks”.")
+    position = models.PositiveIntegerField()
+    members = models.JSONField(default=list, blank=True, help_text="ImageNet wnids.")
+
+    class Meta:
+        ordering = ["position", "pk"]
+        verbose_name = "class"
+        verbose_name_plural = "classes"
+        constraints = [models.UniqueConstraint(fields=["class_set", "name"], name="one_class_per_name")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,45 @@
+from django.db import models
+from django.utils import timezone
+
+from experiments.models.machines import Observer
+from experiments.models.photos import Photo
+from experiments.models.studies import Study
+
+
+class Job(models.Model):
+    """Work for a worker. The row is the truth; a broker's message is only a call to look here."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    class Priority(models.IntegerChoices):
+        AWAITED = 0  # somebody is looking at a page that needs it
+        NORMAL = 1
+        BULK = 2
+
+    kind = models.CharField(max_length=30)
+    study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="jobs")
+    observer = models.ForeignKey(Observer, models.CASCADE, null=True, blank=True, related_name="jobs")
+    photo = models.ForeignKey(Photo, models.CASCADE, null=True, blank=True, related_name="+")
+    payload = models.JSONField(default=dict, blank=True)
+    priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.NORMAL)
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    # Counts claims, and fences off a worker that outlived its lease.
+    attempt = models.PositiveIntegerField(default=0)
+    failures = models.PositiveIntegerField(default=0)
+    # Queued: not to be claimed before. Running: when the lease runs out.
+    due_at = models.DateTimeField(default=timezone.now)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "priority"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} job {self.pk}"

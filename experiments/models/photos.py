@@ -1,0 +1,54 @@
+from django.conf import settings
+from django.db import models
+
+from experiments.models.classes import ClassSet
+
+
+class Collection(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    class_set = models.ForeignKey(ClassSet, models.PROTECT, related_name="collections")
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="With no owner, every researcher may use it.",
+    )
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Photo(models.Model):
+    """A labelled picture in a collection. Its pixels are in the photo store, once, under their digest."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="photos")
+    name = models.CharField(max_length=255, help_text="The file that it came from.")
+    label = models.CharField(max_length=60)
+    digest = models.CharField(max_length=64, db_index=True)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    author = models.TextField(blank=True)
+    licence = models.TextField(blank=True)
+    url = models.URLField(max_length=1000, blank=True)
+    changes = models.TextField(blank=True, help_text="How it differs from the credited work.")
+    is_retired = models.BooleanField(default=False, help_text="New studies leave it out.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "digest"], name="one_picture_per_collection")]
+        indexes = [models.Index(fields=["collection", "label"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @property
+    def credit(self) -> str:
+        return ", ".join(filter(None, [self.author, self.licence]))

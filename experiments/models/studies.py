@@ -1,0 +1,126 @@
+import hashlib
+import secrets
+
+from django.conf import settings
+from django.db import models
+
+from experiments.models.classes import ClassSet
+from experiments.models.photos import Collection, Photo
+from laconic.core.reductions import REDUCTIONS
+
+# In place of a reduction, for a photo that is shown whole.
+UNREDUCED = "none"
+
+
+def new_link() -> str:
+    return secrets.token_hex(8)
+
+
+def all_reductions() -> list[str]:
+    return list(REDUCTIONS)
+
+
+class Study(models.Model):
+    class Kind(models.TextChoices):
+        LADDER = "ladder"
+        STEERED = "steered"
+        CROSS_TEST = "cross_test", "Cross-test"
+
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    class Platform(models.TextChoices):
+        LINK = "link", "A plain link"
+        PROLIFIC = "prolific"
+        SONA = "sona", "SONA"
+        CONNECT = "connect", "CloudResearch Connect"
+
+    name = models.CharField(max_length=100)
+    slug = models.SlugField(unique=True)
+    link = models.SlugField(unique=True, default=new_link, editable=False)  # names the study to participants
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="owned_studies")
+    members = models.ManyToManyField(settings.AUTH_USER_MODEL, blank=True, related_name="shared_studies")
+    status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
+    is_demo = models.BooleanField(default=False)
+    is_simulated = models.BooleanField(default=False)  # only bots take part in such a study, and in no other
+    created_at = models.DateTimeField(auto_now_add=True)
+    opened_at = models.DateTimeField(null=True, blank=True)
+    closed_at = models.DateTimeField(null=True, blank=True)
+
+    # The design.
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.LADDER)
+    collection = models.ForeignKey(Collection, models.PROTECT, related_name="studies")
+    class_set = models.ForeignKey(ClassSet, models.PROTECT, related_name="studies")
+    source = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="cross_tests")
+    photos_per_class = models.PositiveIntegerField(null=True, blank=True)  # null: all
+    seed = models.PositiveIntegerField(default=1)
+    reductions = models.JSONField(default=all_reductions)
+    trials_per_person = models.PositiveIntegerField(default=40)
+    judgements_wanted = models.PositiveIntegerField(default=10, null=True, blank=True)  # null: never full
+    practice_trials = models.PositiveIntegerField(default=2)
+    catch_trials = models.PositiveIntegerField(default=3)
+    ladder_steps = models.PositiveIntegerField(default=20)
+    display_size = models.PositiveIntegerField(default=512)  # CSS pixels
+    may_shrink = models.BooleanField(default=False)
+    feedback = models.BooleanField(default=True)
+    time_limit = models.PositiveIntegerField(null=True, blank=True)  # seconds a trial
+    bonus_per_100_points = models.DecimalField(max_digits=6, decimal_places=3, default=0)
+    encoder = models.CharField(max_length=100, blank=True)  # what counted every byte of this study
+
+    # What participants read. With no consent text there is no consent step.
+    consent_text = models.TextField(blank=True)
+    instructions_text = models.TextField(blank=True)
+    debrief_text = models.TextField(blank=True)
+    questions = models.JSONField(default=list, blank=True)  # [{"text": str, "options": [str]}]; no options: free text
+
+    # Recruitment. Each exit is a completion code or a return URL.
+    platform = models.CharField(max_length=10, choices=Platform, default=Platform.LINK)
+    id_parameter = models.CharField(max_length=50, blank=True)  # blank: the platform's usual one
+    exit_completed = models.CharField(max_length=1000, blank=True)
+    exit_failed_checks = models.CharField(max_length=1000, blank=True)
+    exit_no_consent = models.CharField(max_length=1000, blank=True)
+    exit_screened_out = models.CharField(max_length=1000, blank=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def consent_version(self) -> str:
+        return hashlib.sha256(self.consent_text.encode()).hexdigest()[:12] if self.consent_text else ""
+
+
+class Cell(models.Model):
+    """One thing to be judged: a photo under a reduction, with the label that it had when the study opened."""
+
+    class Role(models.TextChoices):
+        MAIN = "main"
+        PRACTICE = "practice"
+        CATCH = "catch"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="cells")
+    photo = models.ForeignKey(Photo, models.PROTECT, related_name="cells")
+    label = models.CharField(max_length=60)
+    reduction = models.CharField(max_length=10)
+    role = models.CharField(max_length=10, choices=Role, default=Role.MAIN)
+    # In a cross-test, whose image this is: "original", "people", or a classifier's name.
+    origin = models.CharField(max_length=255, blank=True)
+    # [[setting, bytes], …] from void to original; one frame in a cross-test or catch trial. Null until rendered.
+    frames = models.JSONField(null=True)
+    original_bytes = models.PositiveIntegerField(null=True)  # set with the frames
+    # Judgements, finished or under way. Ties go by the lottery, which is drawn again at each turn.
+    taken = models.PositiveIntegerField(default=0)
+    lottery = models.FloatField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "photo", "reduction", "origin"], name="one_cell")]
+        indexes = [models.Index(fields=["study", "role", "reduction", "taken", "lottery"], name="next_cell")]
+
+    def __str__(self) -> str:
+        return f"{self.photo}, {self.reduction}"

@@ -1,0 +1,130 @@
+import secrets
+
+from django.db import models
+from django.utils import timezone
+
+from experiments.models.photos import Photo
+from experiments.models.studies import Cell, Study
+
+
+def new_token() -> str:
+    return secrets.token_hex(16)
+
+
+class Session(models.Model):
+    """One participant's run of trials."""
+
+    class Status(models.TextChoices):
+        PLAYING = "playing"
+        COMPLETED = "completed"
+        FAILED_CHECKS = "failed_checks"  # finished, but failed most catch trials
+        NO_CONSENT = "no_consent"
+        SCREENED_OUT = "screened_out"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="sessions")
+    # The token plays, and whoever gives the platform id gets it. The key also withdraws, so only the first visit does.
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    key = models.CharField(max_length=32, unique=True, default=new_token)
+    platform_id = models.CharField(max_length=200, blank=True)
+    is_preview = models.BooleanField(default=False)
+    status = models.CharField(max_length=15, choices=Status, default=Status.PLAYING)
+    consent_version = models.CharField(max_length=12, blank=True)
+    answers = models.JSONField(default=list, blank=True)  # to the study's questions, in their order
+    main_trials_begun = models.PositiveIntegerField(default=0)
+    started_at = models.DateTimeField(default=timezone.now)
+    last_trial_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    is_excluded = models.BooleanField(default=False)
+    exclusion_reason = models.CharField(max_length=200, blank=True)
+    # Withdrawal deletes the trials and answers. What the payment list needs stays here.
+    withdrawn_at = models.DateTimeField(null=True, blank=True)
+    flags_at_withdrawal = models.JSONField(default=list, blank=True)
+    points_at_withdrawal = models.IntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "platform_id"], condition=~models.Q(platform_id=""), name="one_run_per_platform_id"
+            )
+        ]
+        indexes = [models.Index(fields=["study", "status", "last_trial_at"])]
+
+    def __str__(self) -> str:
+        return f"Participant {self.pk}"
+
+
+class TrialQuerySet(models.QuerySet["Trial"]):
+    def counted(self) -> "TrialQuerySet":
+        """The trials that results rest on: ended, not practice or catch, and neither previewed nor excluded."""
+        return self.filter(cell__role=Cell.Role.MAIN, session__is_preview=False, session__is_excluded=False).exclude(
+            outcome=Trial.UNDER_WAY
+        )
+
+
+class Trial(models.Model):
+    class Outcome(models.TextChoices):
+        RIGHT = "right"
+        WRONG = "wrong"
+        GAVE_UP = "gave_up"
+        TIMED_OUT = "timed_out"
+        ABANDONED = "abandoned"
+
+    UNDER_WAY = ""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="trials", db_index=False)
+    cell = models.ForeignKey(Cell, models.RESTRICT, related_name="trials")
+    photo = models.ForeignKey(Photo, models.PROTECT, related_name="trials")  # the cell's, here for the constraint
+    position = models.PositiveIntegerField()  # in the session, from 0
+    outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
+    answer = models.CharField(max_length=60, blank=True)
+    points = models.IntegerField(default=0)
+    # The frame on screen now, or at the end. Step 0 is the void, or the only frame.
+    step = models.PositiveIntegerField(default=0)
+    setting = models.CharField(max_length=30)  # as str(Setting)
+    bytes = models.PositiveIntegerField()
+    looked_ms = models.PositiveIntegerField(default=0)  # these two are sums over its actions
+    away_ms = models.PositiveIntegerField(default=0)
+    display_size = models.PositiveIntegerField(null=True)  # these two are as at its last action
+    pixel_ratio = models.FloatField(null=True)
+    started_at = models.DateTimeField(default=timezone.now)
+    last_action_at = models.DateTimeField(default=timezone.now)
+
+    objects = TrialQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["session", "position"], name="one_trial_per_position"),
+            models.UniqueConstraint(fields=["session", "photo"], name="a_person_meets_a_photo_once"),
+        ]
+        indexes = [models.Index(fields=["started_at"], condition=models.Q(outcome=""), name="trials_under_way")]
+
+    def __str__(self) -> str:
+        return f"Trial {self.pk}"
+
+
+class Action(models.Model):
+    """What a person did on seeing one frame. Each frame of a trial gets one action."""
+
+    class Kind(models.TextChoices):
+        ENHANCE = "enhance"
+        GUESS = "guess"
+        GIVE_UP = "give_up"
+        TIME_OUT = "time_out"
+
+    trial = models.ForeignKey(Trial, models.CASCADE, related_name="actions", db_index=False)
+    step = models.PositiveIntegerField()
+    kind = models.CharField(max_length=10, choices=Kind)
+    choice = models.CharField(max_length=60, blank=True)  # the class guessed, or the steered move
+    setting = models.CharField(max_length=30)
+    bytes = models.PositiveIntegerField()
+    looked_ms = models.PositiveIntegerField()  # from the frame's paint to the action, with the tab in view
+    away_ms = models.PositiveIntegerField()  # with the tab hidden
+    display_size = models.PositiveIntegerField()
+    pixel_ratio = models.FloatField()
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["trial", "step"], name="one_action_per_frame")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} at step {self.step}"
