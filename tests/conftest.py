@@ -1,8 +1,11 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.services import Postgres, Redis, missing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -14,3 +17,41 @@ def test_data():
     if not (folder := os.environ.get("LACONIC_TEST_DATA")):
         pytest.skip("set LACONIC_TEST_DATA to the folder of outside test data")
     return Path(folder)
+
+
+@pytest.fixture
+def postgres():
+    server = Postgres().start()
+    yield server
+    server.remove()
+
+
+@pytest.fixture
+def redis():
+    server = Redis().start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module at a time, since Playwright's event loop makes Django think that it runs in async code."""
+    from playwright.sync_api import sync_playwright
+
+    found = [path for name in ("chromium", "chromium-browser", "google-chrome") if (path := shutil.which(name))]
+    if not found:
+        missing("Chromium", "apt install chromium")
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield playwright.chromium.launch(executable_path=found[0], args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def page(browser):
+    """A desktop tab. An error in one of our scripts fails the test."""
+    errors = []
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: errors.append(error))
+        yield tab
+    assert not errors

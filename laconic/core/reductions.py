@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from laconic.core.errors import LaconicError
+
 Size = tuple[int, int]
 ALL_LEVELS = 256
 
@@ -31,6 +33,13 @@ AXES: dict[str, tuple[str, ...]] = {
     "combined": (*EDGES, "scale", "levels"),
 }
 REDUCTIONS = tuple(AXES)
+
+
+def parse_setting(text: str) -> Setting:
+    try:
+        return Setting(*map(int, text.split(",")))
+    except (TypeError, ValueError):
+        raise LaconicError(f"A setting is six whole numbers, L,T,R,B,SCALE,LEVELS, and {text!r} is not.") from None
 
 
 def original(size: Size) -> Setting:

@@ -1,0 +1,31 @@
+"""Who may see what. Every account is a researcher's; an admin is a superuser."""
+
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from experiments.models import Collection, Photo, Study
+
+
+def studies_for(user: Any) -> QuerySet[Study]:
+    if user.is_superuser:
+        return Study.objects.all()
+    return Study.objects.filter(Q(owner=user) | Q(pk__in=user.shared_studies.values("pk")))
+
+
+def owns(user: Any, study: Study) -> bool:
+    return user.is_superuser or study.owner_id == user.pk
+
+
+def collections_for(user: Any) -> QuerySet[Collection]:
+    """Those that the user may look at and draw on."""
+    if user.is_superuser:
+        return Collection.objects.all()
+    return Collection.objects.filter(Q(owner=user) | Q(owner=None))
+
+
+def may_see_photo(user: Any, photo: Photo) -> bool:
+    return (
+        collections_for(user).filter(pk=photo.collection_id).exists()
+        or studies_for(user).filter(cells__photo=photo).exists()
+    )

@@ -1,0 +1,64 @@
+"""Finds a classifier's minimal images of a study's photos, and has it climb the people's ladder."""
+
+import numpy as np
+
+from classifiers.protocol import Classifier
+from experiments.domain import jobs, store
+from experiments.domain.frames import ensure_frames
+from experiments.models import Cell, Job, MachineResult, Observer, Study
+from experiments.worker.observers import classifier_of, observer_of
+from laconic.core import search as core_search
+from laconic.core.matched import guess_step, top_answer
+from laconic.core.reductions import render
+
+
+def batch_size(job: Job) -> int:
+    return getattr(classifier_of(observer_of(job)), "photos_at_once", 1)
+
+
+def search(batch: list[Job]) -> None:
+    observer = observer_of(batch[0])
+    classifier, names = classifier_of(observer), observer.study.class_set.mapping().names
+    cells = observer.study.cells.filter(role=Cell.Role.MAIN, photo__in=[job.photo_id for job in batch])
+    results = [_climb(observer, classifier, names, cell) for cell in cells.select_related("photo").order_by("pk")]
+    if observer.study.kind != Study.Kind.CROSS_TEST:  # whose images are minimal already
+        tasks = (
+            core_search.Task(store.source(cell.photo.digest), names.index(cell.label), cell.reduction)
+            for cell in (result.cell for result in results)
+        )
+        for index, outcome in core_search.search_many(classifier, tasks):
+            _record(results[index], outcome)
+    for job in batch:
+        with jobs.finishing(job):
+            MachineResult.objects.bulk_create(result for result in results if result.cell.photo_id == job.photo_id)
+
+
+def _climb(observer: Observer, classifier: Classifier, names: tuple[str, ...], cell: Cell) -> MachineResult:
+    frames, source = ensure_frames(cell), store.source(cell.photo.digest)
+    scores = classifier.probabilities([render(source, setting) for setting, _ in frames]).astype(np.float32)
+    step = guess_step(scores)
+
+    def answer(frame: int) -> str:
+        top = top_answer(scores[frame])
+        return "" if top is None else names[top]
+
+    return MachineResult(
+        observer=observer,
+        cell=cell,
+        # The shortest decimals that give the same float32 back: half the size, and no tie is made by rounding.
+        scores=scores.astype(str).astype(float).tolist(),
+        matched_step=step,
+        matched_answer=answer(step),
+        matched_bytes=frames[step][1],
+        last_frame_answer=answer(-1),
+    )
+
+
+def _record(result: MachineResult, outcome: core_search.Outcome) -> None:
+    result.path = [list(setting) for setting in outcome.path]
+    result.evaluations, result.search_version = outcome.evaluations, core_search.VERSION
+    for name, found in (("minimal", outcome.minimal), ("confident", outcome.confident)):
+        if found:
+            setattr(result, f"{name}_setting", str(found.setting))
+            setattr(result, f"{name}_bytes", len(store.render_png(result.cell.photo.digest, found.setting)))
+            setattr(result, f"{name}_blank_like", found.blank_like)

@@ -1,0 +1,19 @@
+"""The Celery app. Its messages only wake workers: the jobs themselves are rows in the database."""
+
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "laconic.settings")
+
+WORK_TASK = "laconic.work"
+
+app = Celery("laconic", broker=os.environ.get("REDIS_URL"), include=["experiments.tasks"])
+app.conf.update(
+    task_ignore_result=True,
+    task_publish_retry=False,
+    worker_prefetch_multiplier=1,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_transport_options={"socket_connect_timeout": 1, "max_retries": 0},
+)

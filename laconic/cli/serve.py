@@ -1,0 +1,79 @@
+import logging
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+
+import click
+import waitress
+
+from laconic.cli.site import open_site
+from laconic.core.errors import LaconicError
+
+HOST = "127.0.0.1"
+
+
+@click.command()
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+@click.option("--worker/--no-worker", default=True, help="Whether to start a worker too.")
+def command(port: int, worker: bool) -> None:
+    """Run the site and a worker on this computer. Ctrl-C stops both."""
+    open_site()
+    from experiments.domain.starter import load_starter
+    from laconic.wsgi import application
+
+    try:
+        server = waitress.create_server(
+            application, host=HOST, port=port, connection_limit=500, max_request_body_size=sys.maxsize
+        )
+    except OSError as error:
+        raise LaconicError(f"Cannot serve on port {port}: {error.strerror}. Choose another with --port.") from error
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
+    load_starter()
+    _greet(f"http://{HOST}:{port}")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with _background_worker() if worker else nullcontext():
+        server.run()
+
+
+def _greet(site: str) -> None:
+    from django.conf import settings
+    from django.contrib.auth.models import User
+
+    from experiments.domain.accounts import ensure_user, password_path
+
+    if any(admin.has_usable_password() for admin in User.objects.filter(is_superuser=True)):
+        log_in = f"{site}/login/\n            (forgot your password? `laconic user NAME` gives a link)"
+    else:
+        link = password_path(ensure_user("admin", admin=True))
+        log_in = f"{site}{link}\n            (a one-time link: choose a password for the user “admin”)"
+    click.echo(f"\nLaconic is running. Ctrl-C stops it.\n\n  Play:     {site}/\n  Log in:   {log_in}")
+    click.echo(f"  Data:     {settings.DATA_DIR}\n")
+
+
+@contextmanager
+def _background_worker() -> Iterator[None]:
+    """Keeps a worker process alive. It ends by itself when our end of its input closes."""
+    stopping = threading.Event()
+    # -P: a folder named experiments in the current directory would shadow ours.
+    arguments = [sys.executable, "-P", "-m", "laconic", "worker", "--with-parent"]
+
+    def supervise() -> None:
+        while not stopping.is_set():
+            # In a group of its own, so that Ctrl-C reaches it only through us.
+            with subprocess.Popen(arguments, stdin=subprocess.PIPE, process_group=0) as process:
+                while not stopping.wait(2) and process.poll() is None:
+                    pass
+                with suppress(subprocess.TimeoutExpired):
+                    process.communicate(timeout=5)
+                process.kill()
+
+    thread = threading.Thread(target=supervise)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()
