@@ -73,7 +73,7 @@ def fit(
     method = METHODS[name]
     targets = np.asarray(labels, dtype=np.int64)
     _check_labels(targets, class_count, class_names)
-    pixels = _training_pixels(images, method.side)
+    pixels = _training_pixels(name, images)
     if len(pixels) != len(targets):
         raise LaconicError(f"There are {len(pixels):,} training images, but {len(targets):,} labels")
     features = method.features(pixels)
@@ -97,12 +97,18 @@ def _check_labels(labels: np.ndarray, class_count: int, class_names: Sequence[st
         raise LaconicError(f"There is no training photo of {names}. A baseline needs at least one of every class.")
 
 
-def _training_pixels(images: Iterable[Image.Image], side: int) -> np.ndarray:
+def shrunk(name: str, image: Image.Image) -> Image.Image:
+    """All that fitting needs of a training image, so that many can be held at once."""
+    side = METHODS[name].side
+    return image if min(image.size) >= _SMALLEST_SIDE and max(image.size) <= side else _stretched(image, (side, side))
+
+
+def _training_pixels(name: str, images: Iterable[Image.Image]) -> np.ndarray:
     """Small images that are all of one size, like MNIST's, keep it. A set with no colour in it is read as grey."""
-    square = side, side
-    small = [i if max(i.size) <= side and min(i.size) >= _SMALLEST_SIDE else _stretched(i, square) for i in images]
+    small = [shrunk(name, image) for image in images]
     sizes = {image.size for image in small}
-    pixels = _pixels(small, sizes.pop() if len(sizes) == 1 else square, channels=3)
+    side = METHODS[name].side
+    pixels = _pixels(small, sizes.pop() if len(sizes) == 1 else (side, side), channels=3)
     return pixels[..., :1].copy() if (pixels == pixels[..., :1]).all() else pixels
 
 

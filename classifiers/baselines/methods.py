@@ -65,7 +65,7 @@ def _neighbours(weights: Weights, k: int) -> Scorer:
         return [pixels[:, at : at + 1024].astype(np.float32) - 128 for at in range(0, pixels.shape[1], 1024)]
 
     def squared_lengths(parts: list[np.ndarray]) -> np.ndarray:
-        return np.sum([np.einsum("ij,ij->i", part, part) for part in parts], axis=0, dtype=np.float64)
+        return np.array([np.einsum("ij,ij->i", part, part) for part in parts], np.float64).sum(axis=0)
 
     labels = weights["labels"]
     examples = pieces(weights["examples"])
