@@ -140,6 +140,7 @@ class Migration(migrations.Migration):
                 ('opened_at', models.DateTimeField(blank=True, null=True)),
                 ('closed_at', models.DateTimeField(blank=True, null=True)),
                 ('kind', models.CharField(choices=[('ladder', 'Ladder'), ('steered', 'Steered'), ('cross_test', 'Cross-test')], default='ladder', max_length=10)),
+                ('origins', models.JSONField(blank=True, default=list)),
                 ('photos_per_class', models.PositiveIntegerField(blank=True, null=True)),
                 ('seed', models.PositiveIntegerField(default=1)),
                 ('reductions', models.JSONField(default=experiments.models.studies.all_reductions)),

@@ -10,6 +10,10 @@ from laconic.core.reductions import REDUCTIONS
 
 # In place of a reduction, for a photo that is shown whole.
 UNREDUCED = "none"
+# Whose image a cross-test's cell shows, if it is not a classifier's: "NAME", or "NAME (confident)".
+ORIGINAL = "original"
+PEOPLE = "people"
+CONFIDENT = " (confident)"
 
 
 def new_link() -> str:
@@ -55,6 +59,7 @@ class Study(models.Model):
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="studies")
     class_set = models.ForeignKey(ClassSet, models.PROTECT, related_name="studies")
     source = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="cross_tests")
+    origins = models.JSONField(default=list, blank=True)  # a cross-test's; see Cell.origin
     photos_per_class = models.PositiveIntegerField(null=True, blank=True)  # null: all
     seed = models.PositiveIntegerField(default=1)
     reductions = models.JSONField(default=all_reductions)
