@@ -1,4 +1,5 @@
 # ruff: noqa: F401
+from experiments.models.allowances import Allowance
 from experiments.models.classes import ClassSet, ImageClass
 from experiments.models.jobs import Job
 from experiments.models.machines import MachineResult, Observer
