@@ -38,6 +38,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Job',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(max_length=30)),
+                ('payload', models.JSONField(blank=True, default=dict)),
+                ('priority', models.PositiveSmallIntegerField(choices=[(0, 'Awaited'), (1, 'Normal'), (2, 'Bulk')], default=1)),
+                ('status', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=10)),
+                ('attempt', models.PositiveIntegerField(default=0)),
+                ('failures', models.PositiveIntegerField(default=0)),
+                ('due_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('progress', models.FloatField(default=0)),
+                ('error', models.TextField(blank=True)),
+                ('started_at', models.DateTimeField(blank=True, null=True)),
+                ('finished_at', models.DateTimeField(blank=True, null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name='ClassSet',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -78,6 +95,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Import',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('source', models.CharField(max_length=255)),
+                ('label', models.CharField(blank=True, max_length=60)),
+                ('per_class', models.PositiveIntegerField(blank=True, null=True)),
+                ('seed', models.PositiveIntegerField(default=1)),
+                ('uploads', models.JSONField(blank=True, default=list)),
+                ('not_drawn', models.PositiveIntegerField(default=0)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('finished_at', models.DateTimeField(blank=True, null=True)),
+                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='imports', to='experiments.collection')),
+                ('job', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='photo_import', to='experiments.job')),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Observer',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -112,6 +148,11 @@ class Migration(migrations.Migration):
                 ('observer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='results', to='experiments.observer')),
             ],
         ),
+        migrations.AddField(
+            model_name='job',
+            name='observer',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='experiments.observer'),
+        ),
         migrations.CreateModel(
             name='Photo',
             fields=[
@@ -127,6 +168,23 @@ class Migration(migrations.Migration):
                 ('changes', models.TextField(blank=True, help_text='How it differs from the credited work.')),
                 ('is_retired', models.BooleanField(default=False, help_text='New studies leave it out.')),
                 ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='photos', to='experiments.collection')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='job',
+            name='photo',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='experiments.photo'),
+        ),
+        migrations.CreateModel(
+            name='ImportLine',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField()),
+                ('outcome', models.CharField(choices=[('added', 'Added'), ('present', 'Already there'), ('conflict', 'Under two labels'), ('unreadable', 'Unreadable'), ('unlabelled', 'No class'), ('passed_over', 'Passed over')], max_length=12)),
+                ('label', models.CharField(blank=True, max_length=60)),
+                ('detail', models.TextField(blank=True)),
+                ('run', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='lines', to='experiments.import')),
+                ('photo', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='experiments.photo')),
             ],
         ),
         migrations.AddField(
@@ -212,25 +270,10 @@ class Migration(migrations.Migration):
             name='study',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='observers', to='experiments.study'),
         ),
-        migrations.CreateModel(
-            name='Job',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(max_length=30)),
-                ('payload', models.JSONField(blank=True, default=dict)),
-                ('priority', models.PositiveSmallIntegerField(choices=[(0, 'Awaited'), (1, 'Normal'), (2, 'Bulk')], default=1)),
-                ('status', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=10)),
-                ('attempt', models.PositiveIntegerField(default=0)),
-                ('failures', models.PositiveIntegerField(default=0)),
-                ('due_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('progress', models.FloatField(default=0)),
-                ('error', models.TextField(blank=True)),
-                ('started_at', models.DateTimeField(blank=True, null=True)),
-                ('finished_at', models.DateTimeField(blank=True, null=True)),
-                ('observer', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='experiments.observer')),
-                ('photo', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='experiments.photo')),
-                ('study', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='experiments.study')),
-            ],
+        migrations.AddField(
+            model_name='job',
+            name='study',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='experiments.study'),
         ),
         migrations.AddField(
             model_name='cell',
@@ -276,6 +319,16 @@ class Migration(migrations.Migration):
                 ('trial', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='actions', to='experiments.trial')),
             ],
         ),
+        migrations.CreateModel(
+            name='Verdict',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('network', models.CharField(max_length=255)),
+                ('answer', models.CharField(blank=True, max_length=60)),
+                ('score', models.FloatField()),
+                ('photo', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='verdicts', to='experiments.photo')),
+            ],
+        ),
         migrations.AddConstraint(
             model_name='classset',
             constraint=models.UniqueConstraint(fields=('name', 'version'), name='one_class_set_per_version'),
@@ -290,11 +343,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='photo',
-            index=models.Index(fields=['collection', 'label'], name='experiments_collect_fd1d8f_idx'),
+            index=models.Index(fields=['collection', 'label', 'is_retired'], name='experiments_collect_9db9e7_idx'),
         ),
         migrations.AddConstraint(
             model_name='photo',
             constraint=models.UniqueConstraint(fields=('collection', 'digest'), name='one_picture_per_collection'),
+        ),
+        migrations.AddIndex(
+            model_name='importline',
+            index=models.Index(fields=['run', 'outcome'], name='experiments_run_id_85611f_idx'),
         ),
         migrations.AddIndex(
             model_name='session',
@@ -335,5 +392,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='action',
             constraint=models.UniqueConstraint(fields=('trial', 'step'), name='one_action_per_frame'),
+        ),
+        migrations.AddConstraint(
+            model_name='verdict',
+            constraint=models.UniqueConstraint(fields=('photo', 'network'), name='one_verdict_per_network'),
         ),
     ]

@@ -22,6 +22,10 @@ class ClassSet(models.Model):
     def is_frozen(self) -> bool:
         return self.studies.filter(opened_at__isnull=False).exists()
 
+    @property
+    def is_latest(self) -> bool:
+        return not ClassSet.objects.filter(name=self.name, version__gt=self.version).exists()
+
     def mapping(self) -> ClassMapping:
         classes = list(self.classes.all())
         return ClassMapping(tuple(c.name for c in classes), tuple(tuple(c.members) for c in classes))

@@ -40,7 +40,7 @@ class Photo(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["collection", "digest"], name="one_picture_per_collection")]
-        indexes = [models.Index(fields=["collection", "label"])]
+        indexes = [models.Index(fields=["collection", "label", "is_retired"])]
 
     def __str__(self) -> str:
         return self.name
@@ -52,3 +52,18 @@ class Photo(models.Model):
     @property
     def credit(self) -> str:
         return ", ".join(filter(None, [self.author, self.licence]))
+
+
+class Verdict(models.Model):
+    """What a network calls a whole photo. Where every network contradicts the label, the label is likely wrong."""
+
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="verdicts", db_index=False)
+    network = models.CharField(max_length=255)
+    answer = models.CharField(max_length=60, blank=True)  # empty for a tie
+    score = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["photo", "network"], name="one_verdict_per_network")]
+
+    def __str__(self) -> str:
+        return f"{self.network} on {self.photo}"

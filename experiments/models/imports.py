@@ -1,0 +1,50 @@
+from django.db import models
+
+from experiments.models.jobs import Job
+from experiments.models.photos import Collection, Photo
+
+
+class Import(models.Model):
+    """One attempt to bring photos into a collection. From the browser it has a job; the command does it itself."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="imports")
+    source = models.CharField(max_length=255)
+    label = models.CharField(max_length=60, blank=True)  # for photos that no table labels
+    per_class = models.PositiveIntegerField(null=True, blank=True)  # null: all
+    seed = models.PositiveIntegerField(default=1)
+    uploads = models.JSONField(default=list, blank=True)  # [[name, bytes, name in the store], …] until it has ended
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, blank=True, related_name="photo_import")
+    not_drawn = models.PositiveIntegerField(default=0)  # labelled photos that the sample left unopened
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Import of {self.source}"
+
+
+class ImportLine(models.Model):
+    """What became of one file."""
+
+    class Outcome(models.TextChoices):
+        ADDED = "added"
+        PRESENT = "present", "Already there"
+        CONFLICT = "conflict", "Under two labels"
+        UNREADABLE = "unreadable"
+        UNLABELLED = "unlabelled", "No class"
+        PASSED_OVER = "passed_over", "Passed over"
+
+    run = models.ForeignKey(Import, models.CASCADE, related_name="lines", db_index=False)
+    name = models.TextField()
+    outcome = models.CharField(max_length=12, choices=Outcome)
+    label = models.CharField(max_length=60, blank=True)
+    detail = models.TextField(blank=True)
+    photo = models.ForeignKey(Photo, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["run", "outcome"])]
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.get_outcome_display()}"
