@@ -38,6 +38,15 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Challenge',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('is_public', models.BooleanField(default=False)),
+                ('answers_released_at', models.DateTimeField(blank=True, null=True)),
+                ('answers_were_shown', models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Job',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -76,6 +85,25 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['name'],
+            },
+        ),
+        migrations.CreateModel(
+            name='FrozenSet',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('version', models.PositiveIntegerField()),
+                ('rules', models.TextField()),
+                ('terms', models.TextField()),
+                ('frozen_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('images', models.JSONField()),
+                ('counts', models.JSONField()),
+                ('provisional', models.PositiveIntegerField()),
+                ('sha256', models.CharField(blank=True, max_length=64)),
+                ('zip_bytes', models.PositiveBigIntegerField(null=True)),
+                ('challenge', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sets', to='experiments.challenge')),
+            ],
+            options={
+                'ordering': ['-version'],
             },
         ),
         migrations.CreateModel(
@@ -265,6 +293,16 @@ class Migration(migrations.Migration):
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to='experiments.study')),
             ],
         ),
+        migrations.CreateModel(
+            name='Publication',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('terms', models.TextField()),
+                ('is_public', models.BooleanField(default=True)),
+                ('published_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='publication', to='experiments.study')),
+            ],
+        ),
         migrations.AddField(
             model_name='observer',
             name='study',
@@ -276,9 +314,30 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='experiments.study'),
         ),
         migrations.AddField(
+            model_name='challenge',
+            name='study',
+            field=models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='challenge', to='experiments.study'),
+        ),
+        migrations.AddField(
             model_name='cell',
             name='study',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='cells', to='experiments.study'),
+        ),
+        migrations.CreateModel(
+            name='Submission',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('token', models.CharField(default=experiments.models.trials.new_token, max_length=32, unique=True)),
+                ('name', models.CharField(max_length=255)),
+                ('authors', models.CharField(blank=True, max_length=200)),
+                ('url', models.URLField(blank=True, max_length=500)),
+                ('description', models.TextField(blank=True)),
+                ('scores', models.JSONField()),
+                ('status', models.CharField(choices=[('waiting', 'Waiting'), ('approved', 'Approved'), ('declined', 'Declined')], default='waiting', max_length=10)),
+                ('submitted_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('frozen_set', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='submissions', to='experiments.frozenset')),
+                ('observer', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='experiments.observer')),
+            ],
         ),
         migrations.CreateModel(
             name='Trial',
@@ -334,6 +393,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('name', 'version'), name='one_class_set_per_version'),
         ),
         migrations.AddConstraint(
+            model_name='frozenset',
+            constraint=models.UniqueConstraint(fields=('challenge', 'version'), name='one_set_per_version'),
+        ),
+        migrations.AddConstraint(
             model_name='imageclass',
             constraint=models.UniqueConstraint(fields=('class_set', 'name'), name='one_class_per_name'),
         ),
@@ -376,6 +439,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='cell',
             constraint=models.UniqueConstraint(fields=('study', 'photo', 'reduction', 'origin'), name='one_cell'),
+        ),
+        migrations.AddConstraint(
+            model_name='submission',
+            constraint=models.UniqueConstraint(fields=('frozen_set', 'observer'), name='one_entry_per_observer'),
         ),
         migrations.AddIndex(
             model_name='trial',

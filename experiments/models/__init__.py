@@ -1,9 +1,11 @@
 # ruff: noqa: F401
 from experiments.models.allowances import Allowance
+from experiments.models.challenges import Challenge, FrozenSet, Submission
 from experiments.models.classes import ClassSet, ImageClass
 from experiments.models.imports import Import, ImportLine
 from experiments.models.jobs import Job
 from experiments.models.machines import MachineResult, Observer
 from experiments.models.photos import Collection, Photo, Verdict
+from experiments.models.publications import Publication
 from experiments.models.studies import Cell, Study
 from experiments.models.trials import Action, Session, Trial

@@ -13,7 +13,7 @@ UNREDUCED = "none"
 # Whose image a cross-test's cell shows, if it is not a classifier's: "NAME", or "NAME (confident)".
 ORIGINAL = "original"
 PEOPLE = "people"
-CONFIDENT = " (confident)"
+CONFIDENT_SUFFIX = " (confident)"
 
 
 def new_link() -> str:
@@ -95,6 +95,14 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_draft(self) -> bool:
+        return self.status == self.Status.DRAFT
+
+    @property
+    def may_be_deleted(self) -> bool:
+        return self.is_draft or self.is_simulated
 
     @property
     def consent_version(self) -> str:
