@@ -1,7 +1,7 @@
 import threading
 import time
 
-from celery.signals import worker_ready
+from celery.signals import setup_logging, worker_ready
 
 from experiments.domain.jobs import wake_a_worker
 from experiments.worker.runner import work_once
@@ -15,6 +15,11 @@ def work() -> None:
     # One batch a message, since Redis redelivers a task that runs long.
     if work_once():
         wake_a_worker()
+
+
+@setup_logging.connect
+def keep_the_sites_logging(**_: object) -> None:
+    """Celery sets up logging of its own unless somebody listens to this signal."""
 
 
 @worker_ready.connect

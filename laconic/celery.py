@@ -15,5 +15,7 @@ app.conf.update(
     worker_prefetch_multiplier=1,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={"socket_connect_timeout": 1, "max_retries": 0},
+    broker_transport_options={"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0},
+    worker_cancel_long_running_tasks_on_connection_loss=False,  # a search needs no Redis to finish
+    worker_enable_remote_control=False,
 )

@@ -2,7 +2,10 @@
 
 import os
 import secrets
+import tempfile
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import dj_database_url
 
@@ -18,8 +21,10 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 def stored_secret_key() -> str:
     path = DATA_DIR / "secret-key"
     if not path.exists():
-        path.touch(mode=0o600)
-        path.write_text(secrets.token_urlsafe(50))
+        # Linked into place whole: processes that start together agree, and a full disk leaves no empty key.
+        with tempfile.NamedTemporaryFile("w", dir=DATA_DIR) as draft, suppress(FileExistsError):
+            print(secrets.token_urlsafe(50), end="", file=draft, flush=True)
+            path.hardlink_to(draft.name)
     return path.read_text()
 
 
@@ -28,8 +33,26 @@ DEBUG = os.environ.get("LACONIC_DEBUG") == "1"
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 REDIS_URL = os.environ.get("REDIS_URL", "")
 
+# Naming a domain makes the site public: HTTPS only, behind a proxy that sets X-Forwarded-For and -Proto.
+DOMAIN = os.environ.get("LACONIC_DOMAIN", "").strip().lower()
+if DOMAIN:
+    ALLOWED_HOSTS.append(DOMAIN.partition(":")[0])
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^health/$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and preloading, would bind the lab's other sites too.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+# In ten minutes; 0 is no limit. With no domain, every visitor is at this computer.
+RUNS_PER_ADDRESS = int(os.environ.get("LACONIC_RUNS_PER_ADDRESS") or (500 if DOMAIN else 0))
+LARGEST_ANONYMOUS_REQUEST = 2**20
+
 if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dict(dj_database_url.config(conn_max_age=None))}
+    DATABASES: dict[str, dict[str, Any]] = {"default": dict(dj_database_url.config(conn_max_age=None))}
+    # Without these, a database whose machine has vanished would hold a process for hours.
+    _timeouts = {"connect_timeout": 5, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+    if "postgresql" in DATABASES["default"]["ENGINE"]:
+        DATABASES["default"]["OPTIONS"] = _timeouts | DATABASES["default"].get("OPTIONS", {})
 else:
     DATABASES = {
         "default": {
@@ -43,10 +66,15 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "store"
-STORAGES = {
+STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "laconic.storage.AtomicFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if os.environ.get("LACONIC_BUCKET"):  # boto3 reads the address and the keys from its own AWS_ variables
+    STORAGES["default"] = {
+        "BACKEND": "laconic.bucket.BucketStorage",
+        "OPTIONS": {"bucket_name": os.environ["LACONIC_BUCKET"]},
+    }
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # so there is no collectstatic step
@@ -68,6 +96,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "experiments.views.middleware.Safeguards",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",  # a view is private unless it says otherwise
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -92,9 +121,22 @@ WSGI_APPLICATION = "laconic.wsgi.application"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/studies/"
 LOGOUT_REDIRECT_URL = "/"
+AUTHENTICATION_BACKENDS = ["experiments.views.limits.ThrottledBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
 ]
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"safe": {"()": "laconic.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"level": "WARNING"},  # in place of Django's own handlers
+        "experiments": {"level": "INFO" if DOMAIN or REDIS_URL else "WARNING"},
+    },
+}
 
 LANGUAGE_CODE = os.environ.get("LACONIC_LANGUAGE", "en-gb")
 LOCALE_PATHS = [DATA_DIR / "locale"]

@@ -5,7 +5,6 @@ from django.urls import path
 set_password = views.PasswordResetConfirmView.as_view(
     template_name="registration/set_password.html",
     post_reset_login=True,
-    post_reset_login_backend="django.contrib.auth.backends.ModelBackend",
     success_url=settings.LOGIN_REDIRECT_URL,
 )
 

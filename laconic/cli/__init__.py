@@ -21,6 +21,8 @@ COMMANDS = {
     "verify": ("verify", "Check a bundle's minimal images on this installation."),
     "agreement": ("agreement", "Compute accuracy and error consistency from trial files."),
     "challenge": ("challenge", "Predict on a challenge's test set, or score predictions."),
+    "migrate": ("migrate", "Bring a server's database up to date."),
+    "health": ("health", "Check the database, Redis and the photo store."),
     "backup": ("backup", "Write everything that the site holds to one file."),
     "restore": ("restore", "Fill an empty site from a backup."),
 }

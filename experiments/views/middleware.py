@@ -1,0 +1,37 @@
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from experiments.domain.allowances import PERIOD_SECONDS
+from experiments.views.errors import trouble
+from experiments.views.limits import TooManyGuesses
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+class Safeguards:
+    """One thin layer, since every action of a participant passes through it."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        length = str(request.META.get("CONTENT_LENGTH", ""))
+        # Django spools uploads of any size to disk before a view can refuse them.
+        if length.isdecimal() and int(length) > settings.LARGEST_ANONYMOUS_REQUEST and request.user.is_anonymous:
+            response = trouble(request, 413, "Too large", "Log in before you send a file.")
+        else:
+            response = self.get_response(request)
+        if not settings.DEBUG:  # whose error pages are styled inline
+            response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, TooManyGuesses):
+            return None
+        advice = f"Wait {PERIOD_SECONDS // 60} minutes, then try again."
+        return trouble(request, 429, "Too many wrong passwords", advice, retry_after=PERIOD_SECONDS)

@@ -1,0 +1,36 @@
+"""Log lines that are safe to keep and to share: no tokens, links that act as passwords, or platform ids."""
+
+import copy
+import logging
+import re
+
+from django.http import HttpRequest
+
+from laconic.outages import outage_behind
+
+_PRIVATE = [
+    (re.compile(r"(?<![0-9a-f])[0-9a-f]{16,40}(?![0-9a-f])"), "<token>"),  # a photo's digest is longer
+    (re.compile(r"/welcome/[^\s<]+"), "/welcome/<token>"),
+    (re.compile(r"\?[^\s=?]+=\S*"), "?<query>"),
+    (re.compile(r"^DETAIL:.*", re.MULTILINE), "DETAIL: <values>"),  # Postgres quotes the row that it refused
+]
+
+
+class Formatter(logging.Formatter):
+    def __init__(self) -> None:
+        super().__init__("{asctime} {levelname} {name}: {message}", "%Y-%m-%d %H:%M:%S", "{")
+
+    def format(self, record: logging.LogRecord) -> str:
+        record = copy.copy(record)
+        record.msg, record.args = record.getMessage(), None
+        request = getattr(record, "request", None)
+        if isinstance(request, HttpRequest) and request.resolver_match:
+            record.msg = record.msg.replace(request.path, f"{request.method} /{request.resolver_match.route}")
+        if record.exc_info and (outage := outage_behind(record.exc_info[1])):
+            # One line, as every request meets it until it is over.
+            reason = str(record.exc_info[1]).strip().partition("\n")[0]
+            record.msg, record.exc_info, record.exc_text = f"{record.msg}. {outage}: {reason}", None, None
+        line = super().format(record)
+        for pattern, stand_in in _PRIVATE:
+            line = pattern.sub(stand_in, line)
+        return line
