@@ -1,0 +1,110 @@
+# A public site with HTTPS. Its three settings go in .env: see docs/deployment.md.
+name: laconic
+
+x-service: &service
+  restart: unless-stopped
+  logging: {driver: local} # rotates, so logs cannot fill the disk
+
+x-laconic: &laconic
+  <<: *service
+  build: .
+  init: true
+  cap_drop: [ALL]
+  volumes: [data:/data]
+  environment:
+    LACONIC_DOMAIN: ${LACONIC_DOMAIN:?give the host name of the site in .env}
+    LACONIC_SECRET_KEY: ${LACONIC_SECRET_KEY:?put the output of openssl rand -hex 32 in .env}
+    DATABASE_URL: postgresql://laconic:${POSTGRES_PASSWORD:?put the output of openssl rand -hex 32 in .env}@postgres:5432/laconic
+    REDIS_URL: redis://redis:6379/0
+  env_file: [{path: .env, required: false}] # for the optional settings
+  depends_on:
+    migrate: {condition: service_completed_successfully}
+    redis: {condition: service_started}
+
+services:
+  proxy:
+    <<: *service
+    image: caddy:2.11
+    command: [caddy, run, --config, /etc/caddy/Caddyfile]
+    ports: ["80:80", "443:443"]
+    configs: [{source: Caddyfile, target: /etc/caddy/Caddyfile}]
+    volumes: [certificates:/data]
+    depends_on:
+      web: {condition: service_healthy}
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, "443"]
+
+  web:
+    <<: *laconic
+    command: [gunicorn, -c, "python:laconic.gunicorn", --bind, "0.0.0.0:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health/')"]
+      interval: 10s
+      start_period: 1m
+
+  worker:
+    <<: *laconic
+    command: [laconic, worker]
+    cpu_shares: 64 # of the usual 1024: participants come first
+    stop_grace_period: 2m # to finish its batch
+    healthcheck:
+      test: [CMD, laconic, health]
+      interval: 1m
+      timeout: 1m
+
+  migrate:
+    <<: *laconic
+    command: [laconic, migrate]
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  postgres:
+    <<: *service
+    image: postgres:17
+    # By default an error's log line quotes the statement and the row, with tokens and platform ids.
+    command: [postgres, -c, log_min_error_statement=panic, -c, log_error_verbosity=terse]
+    environment:
+      POSTGRES_USER: laconic
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?put the output of openssl rand -hex 32 in .env}
+    volumes: [postgres:/var/lib/postgresql/data]
+    shm_size: 256m
+    healthcheck:
+      test: [CMD, pg_isready, -h, 127.0.0.1, -p, "5432", -U, laconic]
+      interval: 5s
+      start_period: 1m
+
+  redis:
+    <<: *service
+    image: redis:7
+    command: [redis-server, --save, ""] # it only wakes workers, so it has nothing to keep
+    healthcheck:
+      test: [CMD, redis-cli, -p, "6379", ping]
+
+configs:
+  Caddyfile:
+    content: |
+      {
+        admin off
+        log {
+          # An error's line would hold the visitor's address, and a URL with a token or a platform id.
+          format filter {
+            request delete
+          }
+        }
+      }
+
+      ${LACONIC_DOMAIN} {
+        encode zstd gzip
+        reverse_proxy web:8000 {
+          # Holds requests while the web server restarts.
+          lb_try_duration 10s
+          # A slow connection then waits here, not in one of the web server's few threads.
+          request_buffers 2MiB
+        }
+      }
+
+volumes:
+  data:
+  postgres:
+  certificates:
