@@ -9,26 +9,89 @@ from django.utils.text import slugify
 
 from experiments.domain import jobs
 from experiments.domain.layout import plan_cells
+from experiments.domain.readiness import assess
 from experiments.models import Cell, Job, Observer, Study
 from laconic.core.entropy import ENCODER
+from laconic.core.errors import LaconicError
 
 
-@transaction.atomic
-def lay_out(study: Study) -> None:
-    """Make a draft's cells afresh, so that it can be previewed. Earlier previews go."""
+def lock(study: Study) -> None:
+    """Reads the study afresh, and keeps others from changing it until the transaction ends."""
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+
+
+def follow_classes(study: Study) -> None:
+    """A draft takes the classes that its photos are labelled by now, which may be a newer version than it began with."""
+    if study.is_draft:
+        study.class_set = study.source.class_set if study.source else study.collection.class_set
+
+
+def discard_layout(study: Study) -> None:
+    """A draft's cells serve only its previews, and those go with them."""
     study.sessions.all().delete()
     study.cells.all().delete()
+
+
+def _lay_out(study: Study) -> None:
+    discard_layout(study)
     Cell.objects.bulk_create(plan_cells(study), batch_size=500)
 
 
 @transaction.atomic
+def ready_for_preview(study: Study) -> None:
+    lock(study)
+    if study.is_draft:
+        follow_classes(study)
+        if problems := assess(study).problems:
+            raise LaconicError(" ".join(problems))
+        study.save(update_fields=["class_set"])
+        _lay_out(study)
+
+
+@transaction.atomic
 def open_study(study: Study) -> None:
-    lay_out(study)
+    """Freezes a draft, and sets the machines to work. It does nothing to any other study, so a double click is safe."""
+    # Before the lock, since a worker that ends one of these jobs locks the job first and the study second.
+    study.jobs.filter(study__status=Study.Status.DRAFT).exclude(status=Job.Status.FAILED).delete()
+    lock(study)
+    if not study.is_draft:
+        return
+    follow_classes(study)
+    if obstacles := assess(study).obstacles:
+        raise LaconicError(" ".join(obstacles))
+    _lay_out(study)
     study.status, study.opened_at, study.encoder = Study.Status.OPEN, timezone.now(), ENCODER
     study.save()
     photos = study.cells.values_list("photo", flat=True).distinct().order_by("photo")
     jobs.enqueue(Job(kind="ladders", study=study, photo_id=photo) for photo in photos)
     jobs.enqueue(Job(kind="prepare", study=study, observer=observer) for observer in study.observers.all())
+
+
+def set_status(study: Study, status: str) -> None:
+    """Pauses, closes or reopens a study that has been opened. Its design stays frozen."""
+    closed_at = timezone.now() if status == Study.Status.CLOSED else None
+    opened = Study.objects.filter(pk=study.pk).exclude(status=Study.Status.DRAFT)
+    if not opened.update(status=status, closed_at=closed_at):
+        raise LaconicError("The study has not been opened yet.")
+    study.status, study.closed_at = status, closed_at
+
+
+@transaction.atomic
+def set_observers(study: Study, wanted: list[Observer]) -> None:
+    """Adds and removes classifiers until the study has these. Each is loaded soon, so that a wrong name shows."""
+    present = {(observer.name, observer.training_id): observer for observer in study.observers.all()}
+    keys = {(observer.name, observer.training_id): observer for observer in wanted}
+    for key in present.keys() - keys.keys():
+        if present[key].results.exists():
+            raise LaconicError(f"{present[key]} has results, so it stays. You can cancel its remaining jobs.")
+        present[key].delete()
+    added = Observer.objects.bulk_create(
+        Observer(study=study, name=name, training_id=training)
+        for name, training in keys
+        if (name, training) not in present
+    )
+    priority = Job.Priority.AWAITED if study.is_draft else Job.Priority.NORMAL
+    jobs.enqueue(Job(kind="prepare", study=study, observer=observer, priority=priority) for observer in added)
 
 
 def free_slug(name: str) -> str:
@@ -46,8 +109,19 @@ def copy_study(study: Study, owner: Any, simulated: bool = False) -> Study:
     name = f"{study.name[:85]} ({'simulated' if simulated else 'copy'})"
     # Images that bots found are never put before people.
     is_simulated = simulated or bool(study.source and study.source.is_simulated)
-    copy = Study.objects.create(name=name, slug=free_slug(name), owner=owner, is_simulated=is_simulated, **kept)
-    Observer.objects.bulk_create(
-        Observer(study=copy, name=observer.name, training_id=observer.training_id) for observer in study.observers.all()
-    )
+    copy = Study(name=name, slug=free_slug(name), owner=owner, is_simulated=is_simulated, **kept)
+    follow_classes(copy)
+    copy.save()
+    set_observers(copy, list(study.observers.all()))
     return copy
+
+
+@transaction.atomic
+def delete_study(study: Study) -> None:
+    lock(study)
+    if not study.may_be_deleted:
+        raise LaconicError("A study that has been opened to people is kept. Close it instead.")
+    if study.cross_tests.exists():
+        raise LaconicError("A cross-test draws on this study. Delete that first.")
+    discard_layout(study)
+    study.delete()

@@ -1,0 +1,59 @@
+"""A new draft, with defaults that are fitted to its photos so that it can be opened as it is."""
+
+from django.db import transaction
+from django.utils.translation import gettext
+
+from classifiers.catalogue import DEFAULT_NETWORKS
+from experiments.domain.layout import draw_photos, origins_of
+from experiments.domain.readiness import classifier_problems
+from experiments.domain.studies import follow_classes, free_slug, set_observers
+from experiments.models import Observer, Study
+from experiments.models.studies import CONFIDENT_SUFFIX
+
+PHOTOS_PER_CLASS = 15
+# What a cross-test keeps of its source, so that an image is judged as it was first seen, by people from the same pool.
+INHERITED = ("reductions", "display_size", "may_shrink", "platform", "id_parameter", "is_simulated")
+
+
+@transaction.atomic
+def create_draft(study: Study) -> Study:
+    """Completes and saves a study that has a name, a kind, an owner, and a collection or (a cross-test) a source."""
+    if source := study.source:
+        study.collection = source.collection
+        study.origins = [origin for origin in origins_of(source) if not origin.endswith(CONFIDENT_SUFFIX)]
+        for field in INHERITED:
+            setattr(study, field, getattr(source, field))
+        observers = list(source.observers.exclude(weights_hash=""))
+    else:
+        study.photos_per_class = PHOTOS_PER_CLASS
+        observers = [Observer(name=name) for name in DEFAULT_NETWORKS]
+    follow_classes(study)
+    study.slug = free_slug(study.name)
+    study.consent_text, study.instructions_text, study.debrief_text = default_texts(study.kind)
+    study.trials_per_person = min(study.trials_per_person, len(draw_photos(study).main) or study.trials_per_person)
+    study.save()
+    set_observers(study, [observer for observer in observers if not any(classifier_problems(study, [observer], set()))])
+    return study
+
+
+def default_texts(kind: str) -> tuple[str, str, str]:
+    """Consent, instructions and debrief. The controls, the classes and the scoring rule are explained beside them."""
+    consent = gettext(
+        "This is a study of how much of a picture people need to see in order to recognise it. You will look at "
+        "pictures with much of their detail taken away, and say what they show.\n\n"
+        "We record your answers, how long you look at each picture, and its size on your screen. If a recruitment "
+        "platform sent you here, we record your id there too, so that you can be credited. We do not record your IP "
+        "address. Your answers may be published, without that id.\n\n"
+        "Taking part is voluntary, and you may stop at any time. You will get a private link with which you can "
+        "withdraw, during the study or after it. Withdrawing deletes your answers.\n\n"
+        "By agreeing, you confirm that you are at least 18 years old and have understood the above."
+    )
+    if kind == Study.Kind.CROSS_TEST:
+        instructions = gettext("Some of the pictures are very hard to make out. Give your best guess.")
+    else:
+        instructions = gettext("Answer as soon as you recognise the picture: you do not need to be certain.")
+    debrief = gettext(
+        "Thank you. We are comparing how little of a picture people and computer programs need in order to recognise "
+        "it. Many of the pictures were meant to be hard, so wrong answers tell us as much as right ones."
+    )
+    return consent, instructions, debrief

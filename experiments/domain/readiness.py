@@ -1,0 +1,168 @@
+"""What a draft would come to: its size, what stops it from opening, and what its researcher should know."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from math import ceil
+from typing import NamedTuple
+
+from classifiers.baselines import BASELINES
+from classifiers.catalogue import needs_members
+from experiments.domain import jobs
+from experiments.domain.layout import Draw, draw_photos, main_cells_of
+from experiments.models import Collection, Job, Observer, Study
+from laconic.core.entropy import ENCODER
+from laconic.core.errors import LaconicError
+
+MAX_PHOTOS = 10_000
+NAMES_SHOWN = 8
+
+
+class Readiness(NamedTuple):
+    photos: int
+    cells: int
+    participants: int | None  # how many fill the study, if it can be filled
+    problems: list[str]  # nobody can play it
+    classifier_problems: list[str]  # it can be previewed, but not opened
+    notes: list[str]
+
+    @property
+    def obstacles(self) -> list[str]:
+        return self.problems + self.classifier_problems
+
+
+def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readiness:
+    """Neither the draft nor its observers need be saved."""
+    observers = list(study.observers.select_related("training") if observers is None else observers)
+    draw = draw_photos(study)
+    per_photo = [len(main_cells_of(study, draw, pick)) for pick in draw.main]
+    names = list(study.class_set.classes.values_list("name", flat=True))
+    digests = {pick.digest for pick in draw.main + draw.practice + draw.catch}
+    return Readiness(
+        photos=len(per_photo),
+        cells=sum(per_photo),
+        participants=participants_needed(study, sum(per_photo), max(per_photo, default=0)),
+        problems=list(_problems(study, draw, names)),
+        classifier_problems=[*classifier_problems(study, observers, digests), *_failures(observers)],
+        notes=[*_class_notes(draw, names), *_cross_test_notes(study, draw), *_other_notes(study, observers)],
+    )
+
+
+def participants_needed(study: Study, cells: int, most_per_photo: int) -> int | None:
+    """A person meets a photo once, so each judgement of a photo takes another person."""
+    if not study.judgements_wanted or not study.trials_per_person:
+        return None
+    return max(
+        ceil(cells * study.judgements_wanted / study.trials_per_person), most_per_photo * study.judgements_wanted
+    )
+
+
+def _problems(study: Study, draw: Draw, names: list[str]) -> Iterator[str]:
+    if len(names) < 2:
+        yield "A study needs at least two classes to choose between."
+    if not study.reductions:
+        yield "Choose at least one reduction."
+    if study.kind == Study.Kind.CROSS_TEST:
+        yield from _source_problems(study)
+    aside = len(draw.practice) + len(draw.catch)
+    after = f" once {aside} are set aside for practice and catch trials" if aside else ""
+    if not draw.main and study.kind == Study.Kind.CROSS_TEST:
+        yield f"The earlier study has none of the chosen images to show{after}. Choose others, or wait for its results."
+    elif not draw.main:
+        yield f"“{study.collection}” has no photos to show{after}. Add photos, or choose another collection."
+    elif study.trials_per_person > len(draw.main):
+        yield (
+            f"Each person is to have {study.trials_per_person} trials, but there are only {len(draw.main)} photos"
+            f"{after}, and nobody meets a photo twice. Lower the trials per person to {len(draw.main)}, or use more photos."
+        )
+    elif len(draw.main) > MAX_PHOTOS:
+        yield f"A study takes at most {MAX_PHOTOS:,} photos, not {len(draw.main):,}. Lower the photos per class."
+
+
+def _source_problems(study: Study) -> Iterator[str]:
+    source = study.source
+    if source is None or source.opened_at is None or source.kind == Study.Kind.CROSS_TEST:
+        yield "A cross-test draws on an earlier ladder or steered study that has been opened."
+    elif source.is_simulated and not study.is_simulated:
+        yield f"“{source}” was played by bots, so only a simulated cross-test can draw on it."
+    elif source.encoder != ENCODER:
+        yield f"“{source}” counted bytes with {source.encoder}, and this site with {ENCODER}. The two cannot be mixed."
+
+
+def classifier_problems(study: Study, observers: list[Observer], digests: set[str]) -> Iterator[str]:
+    """What is sure to fail without loading anything. The digests are those of the study's photos."""
+    mapping = study.class_set.mapping()
+    if networks := [o.name for o in observers if o.name not in BASELINES and needs_members(o.name)]:
+        try:
+            mapping.member_indices()
+        except LaconicError as error:
+            yield f"{_listed(networks)} cannot take part: {error}. Give it members, or use the simple baselines instead."
+    for training in dict.fromkeys(o.training for o in observers if o.name in BASELINES):
+        if training is None:
+            yield "The simple baselines need a training collection."
+        else:
+            yield from _training_problems(training, mapping.names, digests)
+
+
+def _training_problems(training: Collection, names: tuple[str, ...], digests: set[str]) -> Iterator[str]:
+    photos = dict(training.photos.filter(is_retired=False, label__in=names).values_list("digest", "label"))
+    if shared := len(digests & photos.keys()):
+        yield (
+            f"The training collection “{training}” shares {shared} of its photos with the study, so a baseline would "
+            "be tested on what it had learnt. Choose another."
+        )
+    labels = set(photos.values())
+    if missing := [name for name in names if name not in labels]:
+        yield f"The training collection “{training}” has no photo of {_listed(missing)}."
+
+
+def _failures(observers: list[Observer]) -> Iterator[str]:
+    failed = Job.objects.filter(observer__in=[o.pk for o in observers], kind="prepare", status=Job.Status.FAILED)
+    for name, error in failed.values_list("observer__name", "error"):
+        yield f"{name} could not be loaded: {error.rstrip('.')}. Retry it, or remove it: you can add it again later."
+
+
+def _class_notes(draw: Draw, names: list[str]) -> Iterator[str]:
+    if not (counts := Counter(pick.label for pick in draw.main).most_common()):
+        return
+    if empty := [name for name in names if name not in dict(counts)]:
+        yield f"Empty classes: no photo shows {_listed(empty)}. People are offered every class all the same."
+    (commonest, most), (rarest, fewest) = counts[0], counts[-1]
+    if most != fewest:
+        yield (
+            f"Unequal classes: “{commonest}” has {most} photos and “{rarest}” has {fewest}. "
+            f"With the photos per class at {fewest}, they are equal."
+        )
+
+
+def _cross_test_notes(study: Study, draw: Draw) -> Iterator[str]:
+    if study.kind != Study.Kind.CROSS_TEST or study.source is None:
+        return
+    shown = {image["origin"] for pick in draw.main for image in draw.images[pick.id]}
+    if absent := [origin for origin in study.origins if origin not in shown]:
+        yield f"“{study.source}” has no images yet from {_listed(absent)}."
+    if study.source.status != Study.Status.CLOSED or study.source.jobs.filter(status__in=jobs.UNFINISHED).exists():
+        yield f"“{study.source}” is still under way. The cross-test takes its images as they stand at opening."
+    if Study.Platform.LINK in (study.platform, study.source.platform):
+        yield "On a plain link people have no platform id, so nothing stops those who met the photos from coming back."
+
+
+def _other_notes(study: Study, observers: list[Observer]) -> Iterator[str]:
+    if not observers:
+        yield "No classifier takes part. You can add some later, even after opening."
+    if not study.consent_text:
+        yield "There is no consent text, so there is no consent step."
+    yield from recruitment_notes(study)
+
+
+def recruitment_notes(study: Study) -> Iterator[str]:
+    """These stop nothing, since a platform gives out its codes only once it has the study's link."""
+    if study.platform == Study.Platform.LINK:
+        if study.bonus_per_100_points and not study.id_parameter:
+            yield "A bonus is promised, but on a plain link people have no id to be paid under."
+    elif not study.exit_completed:
+        yield f"There is no completion code or return URL yet, so {study.get_platform_display()} cannot tell who finished."
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
+    return ", ".join(f"“{name}”" for name in names[:NAMES_SHOWN]) + more
