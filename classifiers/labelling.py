@@ -1,10 +1,11 @@
 """Which class of a mapping a photo belongs to, going by its table, its folder or its name."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from classifiers.mapping import ClassMapping
-from classifiers.mapping_table import describe, plain, wnids_named
+from classifiers.mapping_table import by_wnid, check_count, describe, plain, wnids_named
 from laconic.core.errors import LaconicError
 from laconic.core.layouts import Found
 
@@ -48,6 +49,21 @@ class Labeller:
         # "crane" is a bird and a machine, and names a class only if that class has both.
         owners = [self._by_member.get(wnid, []) for wnid in wnids]
         return sorted({name for names in owners for name in names}) if all(owners) else []
+
+
+def mapping_from_labels(photos: Iterable[Found]) -> ClassMapping:
+    """A class for each label, in natural order. Only a label that is a wnid brings an ImageNet member."""
+    classes: dict[str, tuple[str, tuple[str, ...]]] = {}
+    for label in sorted({photo.label or photo.folder for photo in photos} - {""}):
+        name = " ".join(label.replace("_", " ").split())
+        members: tuple[str, ...] = ()
+        if (match := _WNID.match(label)) and (entry := by_wnid().get(match[0].lower())):
+            name = entry.name.split(",")[0]
+            name, members = (f"{name} {entry.wnid}" if len(wnids_named(name)) > 1 else name), (entry.wnid,)
+        classes.setdefault(plain(name), (name, members))
+    check_count(len(classes))
+    ordered = [classes[key] for key in sorted(classes, key=lambda key: re.sub(r"\d+", lambda n: n[0].zfill(12), key))]
+    return ClassMapping(tuple(name for name, _ in ordered), tuple(members for _, members in ordered))
 
 
 def _why_unknown(label: str, from_folder: bool) -> str:

@@ -1,8 +1,7 @@
 """A class mapping as a table: one member a row, or a list of members for each class."""
 
-import csv
-import io
 import re
+import unicodedata
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import IO
 
 from classifiers.mapping import ClassMapping, ImageNetClass, imagenet_classes
 from laconic.core.errors import LaconicError
+from laconic.core.spreadsheet import csv_bytes, unescaped
 from laconic.core.tables import Row, read_table
 
 MIN_CLASSES, MAX_CLASSES = 2, 100
@@ -33,7 +33,7 @@ def read_mapping(file: str | Path | IO[bytes]) -> ClassMapping:
     claims: dict[str, tuple[str, int]] = {}
     for row in rows:
         try:
-            if not (name := " ".join(_unescaped(row["class"]).split())):
+            if not (name := " ".join(unescaped(row["class"]).split())):
                 raise LaconicError("the class is empty: name it on every row")
             name = names.setdefault(plain(name), name)
             for wnid in _members(row, columns):
@@ -50,14 +50,11 @@ def read_mapping(file: str | Path | IO[bytes]) -> ClassMapping:
 
 def write_mapping(mapping: ClassMapping) -> str:
     """TSV with one member a row, which read_mapping reads back."""
-    out = io.StringIO()
-    writer = csv.writer(out, delimiter="\t", lineterminator="\n")
-    writer.writerow(["class", "wnid", "imagenet_index", "imagenet_name"])
+    rows: list[tuple[object, ...]] = []
     for name, wnids in zip(mapping.names, mapping.members, strict=True):
         entries = [by_wnid()[wnid] for wnid in wnids]
-        for cells in [(entry.wnid, entry.index, entry.name) for entry in entries] or [("", "", "")]:
-            writer.writerow([_escaped(name), *cells])
-    return out.getvalue()
+        rows += [(name, entry.wnid, entry.index, entry.name) for entry in entries] or [(name, "", "", "")]
+    return csv_bytes(["class", "wnid", "imagenet_index", "imagenet_name"], rows, "\t").decode()
 
 
 def check_count(count: int) -> None:
@@ -67,7 +64,7 @@ def check_count(count: int) -> None:
 
 def plain(name: str) -> str:
     """A name as it is compared: Polar_Bear is polar bear."""
-    return " ".join(name.replace("_", " ").casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).replace("_", " ").casefold().split())
 
 
 def describe(wnid: str) -> str:
@@ -154,12 +151,3 @@ def _by_name(text: str) -> list[str]:
             "call the column imagenet_index if it holds the networks' indices, from 0 to 999"
         )
     raise LaconicError(f"“{text}” is neither a wnid nor the exact name of an ImageNet class")
-
-
-def _escaped(name: str) -> str:
-    """Keeps a spreadsheet from running a name as a formula."""
-    return f"'{name}" if name.startswith(tuple("=+-@'")) else name
-
-
-def _unescaped(name: str) -> str:
-    return re.sub(r"^'(?=[=+\-@'])", "", name)

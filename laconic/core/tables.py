@@ -85,10 +85,14 @@ def _text(file: Path | IO[bytes]) -> str:
     if len(data) > MAX_BYTES:
         raise LaconicError(f"the table is larger than {MAX_BYTES // 2**20} MB")
     try:
-        return data.decode("utf-8-sig") + "\n\n"
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise LaconicError(f'line {line} is not UTF-8 text: save the table as "CSV UTF-8"') from error
+    if "\0" in text:  # which no database would store
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise LaconicError(f'line {line} holds a NUL character: save the table as "CSV UTF-8"')
+    return text + "\n\n"
 
 
 def _find_header(lines: Iterator[str], required: Sequence[Column]) -> tuple[int, str, list[str]]:

@@ -69,7 +69,7 @@ def test_a_table_gives_labels_and_credits(written):
     table = f"Filename;Class;Author;License\n{written};cat;Ann;CC0\nlost.png;dog\n"
     listing = find({"flat/a.png": picture(1), "labels.csv": table.encode()})
     (photo,) = listing.photos
-    assert (photo.label, photo.credit, photo.licence) == ("cat", "Ann", "CC0")
+    assert (photo.label, photo.author, photo.licence) == ("cat", "Ann", "CC0")
     assert listing.skipped == [("“lost.png” on line 3 of labels.csv", "this row has no file")]
 
 

@@ -21,6 +21,8 @@ MAX_UNPACKED_BYTES = 200 * 2**30
 MAX_EXPANSION = 100  # times the archive's size, once past ALWAYS_ALLOWED_BYTES; photos hardly compress
 ALWAYS_ALLOWED_BYTES = 2**30
 MAX_NESTING = 3
+# The browser sends many files as one archive of this name, which is no part of theirs.
+BUNDLE = ".tar"
 
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2|txz|tar\.gz|tar\.bz2|tar\.xz)$", re.IGNORECASE)
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "icon\r"}
@@ -82,13 +84,17 @@ def _under(path: str, name: str, above: tuple[str, ...]) -> Iterator[File]:
     # Strings, as pathlib would take longer than the disk does.
     try:
         if not os.path.isdir(path):  # noqa: PTH112
-            yield File(_printable(name), os.stat(path).st_size, partial(open, path, "rb"))  # noqa: PTH116
+            yield File(_printable(name), os.stat(path).st_size, partial(_open, path))  # noqa: PTH116
         elif (real := os.path.realpath(path)) not in above:  # a link may lead back up
             for child in sorted(os.listdir(path)):  # noqa: PTH208
                 if not _is_clutter(child):
                     yield from _under(path + os.sep + child, f"{name}/{child}", (*above, real))
     except OSError as error:
         yield _refused(_printable(name), _unreadable(error))
+
+
+def _open(path: str) -> IO[bytes]:
+    return Path(path).open("rb")
 
 
 @dataclass
@@ -99,6 +105,10 @@ class _Allowance:
     files: int = 0
     size: int = 0
 
+    @property
+    def name(self) -> str:
+        return "the upload" if self.archive.name == BUNDLE else self.archive.name
+
     def take(self, size: int) -> None:
         self.files += 1
         self.size += size
@@ -106,10 +116,10 @@ class _Allowance:
         if self.files > MAX_ARCHIVE_FILES:
             raise self.too_many()
         if self.size > limit:
-            raise PastLimit(f"{self.archive.name} unpacks to more than {limit // 2**20:,} MB, the limit for its size")
+            raise PastLimit(f"{self.name} unpacks to more than {limit // 2**20:,} MB, the limit for its size")
 
     def too_many(self) -> PastLimit:
-        return PastLimit(f"{self.archive.name} holds more than the limit of {MAX_ARCHIVE_FILES:,} files")
+        return PastLimit(f"{self.name} holds more than the limit of {MAX_ARCHIVE_FILES:,} files")
 
 
 def _unpack(file: File, allowance: _Allowance, depth: int) -> Iterator[File]:
@@ -124,7 +134,7 @@ def _unpack(file: File, allowance: _Allowance, depth: int) -> Iterator[File]:
                 for member in members(opened, allowance):
                     parts = [part for part in member.name.replace("\\", "/").split("/") if part not in ("", ".", "..")]
                     if not any(map(_is_clutter, parts)):
-                        name = _printable("/".join([file.name, *parts]))
+                        name = _printable("/".join(parts if file.name == BUNDLE else [file.name, *parts]))
                         yield from _unpack(member._replace(name=name), allowance, depth + 1)
         except PastLimit:
             raise
@@ -188,4 +198,4 @@ def _is_clutter(name: str) -> bool:
 
 def _printable(name: str) -> str:
     """A name that a database will take, whatever bytes it had on disk."""
-    return name.encode(errors="replace").decode()
+    return name.encode(errors="replace").decode().replace("\0", "?")

@@ -12,9 +12,10 @@ class Found:
 
     name: str
     label: str = ""
-    credit: str = ""
+    author: str = ""
     licence: str = ""
     url: str = ""
+    changes: str = ""
     problem: str = ""  # why its label cannot be trusted
 
     @property

@@ -1,6 +1,7 @@
 """Labels and credits from a table: the researcher's own, or Kaggle's LOC_val_solution.csv."""
 
 import io
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -16,9 +17,10 @@ FILE = (
 LABEL = ("label", "class", "class name", "label name", "category", "wnid", "synset")
 KAGGLE = ("predictionstring",)
 DETAILS = (
-    ("credit", "credits", "attribution", "author", "photographer", "creator"),
+    ("author", "credit", "credits", "attribution", "photographer", "creator"),
     ("licence", "license"),
     ("url", "source url", "link"),
+    ("changes",),
 )
 
 
@@ -38,7 +40,7 @@ class PhotoIndex:
     def find(self, written: str, table: str) -> list[Found]:
         if not (endings := _endings(written)):
             return []
-        beside_table = "/".join([*path_parts(table)[:-1], endings[0]]).casefold()
+        beside_table = "/".join([*_parts(table)[:-1], endings[0]])
         if matches := self._by_path.get(beside_table) or self._by_ending.get(endings[0]):
             return matches
         # The row may give the whole path on the computer where the table was made.
@@ -87,5 +89,10 @@ def _apply_rows(name: str, rows: list[Row], index: PhotoIndex) -> Iterator[Skipp
 
 def _endings(name: str) -> list[str]:
     """a/b/c.jpg, b/c.jpg and c.jpg."""
-    parts = [part for part in path_parts(name.casefold()) if part != ".."]
+    parts = _parts(name)
     return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _parts(name: str) -> list[str]:
+    # macOS spells the é in a file's name with two characters, and a spreadsheet with one.
+    return [part for part in path_parts(unicodedata.normalize("NFC", name).casefold()) if part != ".."]

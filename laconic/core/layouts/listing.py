@@ -35,6 +35,10 @@ class Listing:
     skipped: list[Skipped] = field(default_factory=list)
     _arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
+    @property
+    def is_idx(self) -> bool:
+        return bool(self.photos) and len(self.photos) == sum(map(len, self._arrays.values()))
+
     def read(self, photos: Iterable[Found]) -> Iterator[tuple[Found, Loader]]:
         """Each of these photos with its loader, in the order of the files, which suits a compressed archive."""
         wanted = {}

@@ -1,0 +1,228 @@
+"""Editing a class set, and what an edit does to the photos and drafts that use it."""
+
+import hashlib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
+
+from classifiers.mapping import ClassMapping
+from classifiers.mapping_table import by_wnid, check_count, describe, plain
+from experiments.models import Cell, ClassSet, ImageClass, Observer, Photo, Session, Study, Verdict
+from laconic.core.errors import LaconicError
+
+MAX_LENGTH = 60  # of a name or a hint
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A class as it should become. `was` names the present classes whose photos it takes."""
+
+    name: str
+    hint: str = ""
+    members: Sequence[str] = ()
+    was: Sequence[str] = ()
+
+
+@dataclass
+class Preview:
+    changes: list[str] = field(default_factory=list)
+    relabelled: int = 0
+    retired: int = 0
+
+
+def latest_sets() -> QuerySet[ClassSet]:
+    return ClassSet.objects.exclude(
+        Exists(ClassSet.objects.filter(name=OuterRef("name"), version__gt=OuterRef("version")))
+    )
+
+
+def entries_of(class_set: ClassSet) -> list[Entry]:
+    return [Entry(c.name, c.hint, tuple(c.members), (c.name,)) for c in class_set.classes.all()]
+
+
+def entries_from(mapping: ClassMapping, present: Sequence[Entry] = ()) -> list[Entry]:
+    """A table's classes as an edit. A class that it no longer names goes where all of its members went, if anywhere."""
+    place = {plain(name): place for place, name in enumerate(mapping.names)}
+    taken: dict[int | None, list[Entry]] = defaultdict(list)
+    for old in sorted(present, key=lambda old: plain(old.name) not in place):
+        heirs = (i for i, members in enumerate(mapping.members) if old.members and set(old.members) <= set(members))
+        taken[place.get(plain(old.name), next(heirs, None))].append(old)
+    return [
+        Entry(name, taken[i][0].hint if taken[i] else "", members, tuple(old.name for old in taken[i]))
+        for i, (name, members) in enumerate(zip(mapping.names, mapping.members, strict=True))
+    ]
+
+
+def fingerprint(class_set: ClassSet) -> str:
+    """Changes whenever the set does, so that an edit of a stale page can be refused."""
+    return hashlib.sha256(repr(entries_of(class_set)).encode()).hexdigest()[:16]
+
+
+def photo_counts(class_set: ClassSet, photos: QuerySet[Photo] | None = None) -> dict[str, int]:
+    """Photos in use, by label, in the collections that have this set."""
+    in_use = (Photo.objects if photos is None else photos).filter(collection__class_set=class_set, is_retired=False)
+    return dict(in_use.values_list("label").annotate(Count("pk")).order_by())
+
+
+def faults(entries: Sequence[Entry], counts: dict[str, int]) -> list[str]:
+    """What would hamper a study, though the set may be saved with it."""
+    claims = defaultdict(list)
+    for entry in entries:
+        for wnid in entry.members:
+            claims[wnid].append(entry.name)
+    found = [f"{describe(wnid)} is claimed by {_quoted(names)}." for wnid, names in claims.items() if len(names) > 1]
+    if claims and (bare := [entry.name for entry in entries if not entry.members]):
+        found.append(f"Without ImageNet members, so no ImageNet network can take part: {_quoted(bare)}.")
+    empty = [entry.name for entry in entries if not any(counts.get(name) for name in entry.was)]
+    if empty:
+        found.append("No class has photos yet." if len(empty) == len(entries) else f"Without photos: {_quoted(empty)}.")
+    return found
+
+
+def checked(entries: Sequence[Entry], present: Sequence[Entry] = ()) -> list[Entry]:
+    """The entries tidied, or a LaconicError for what cannot be saved."""
+    check_count(len(entries))
+    unclaimed = {old.name for old in present}
+    tidy: dict[str, Entry] = {}
+    for entry in entries:
+        name, hint = _one_line(entry.name), _one_line(entry.hint)
+        if not plain(name):
+            raise LaconicError("Every class needs a name.")
+        if plain(name) in tidy:
+            raise LaconicError(f"Two classes are named “{name}”. Rename one, or merge them.")
+        if unknown := [wnid for wnid in entry.members if wnid not in by_wnid()]:
+            raise LaconicError(f"“{unknown[0]}” is not one of ImageNet's 1,000 classes.")
+        if len(set(entry.was) & unclaimed) != len(entry.was):
+            raise LaconicError(f"“{name}” takes the photos of a class that is not there, or that another has taken.")
+        unclaimed -= set(entry.was)
+        tidy[plain(name)] = Entry(name, hint, tuple(dict.fromkeys(entry.members)), tuple(entry.was))
+    for name in sorted(unclaimed):
+        if again := tidy.get(plain(name)):  # removed and added again: it keeps its photos
+            tidy[plain(name)] = replace(again, was=(*again.was, name))
+    return list(tidy.values())
+
+
+def preview(class_set: ClassSet, entries: Sequence[Entry]) -> Preview:
+    present = {entry.name: entry for entry in entries_of(class_set)}
+    counts, heirs = photo_counts(class_set), _heirs(entries)
+    result = Preview(
+        relabelled=sum(counts.get(old, 0) for old, new in heirs.items() if old != new),
+        retired=sum(counts.get(old, 0) for old in present if old not in heirs),
+    )
+    for entry in entries:
+        result.changes += _changes(entry, [present[name] for name in entry.was])
+    result.changes += [f"Remove “{name}”." for name in present if name not in heirs]
+    order = [entry.was[0] for entry in entries if entry.was]
+    if order != [name for name in present if name in order]:
+        result.changes.append(f"Put the classes in a new order: {', '.join(entry.name for entry in entries)}.")
+    return result
+
+
+@transaction.atomic
+def create_set(name: str, owner: Any, entries: Sequence[Entry] | None) -> ClassSet:
+    """Without entries the set is empty, and its first import fills it from the labels."""
+    if ClassSet.objects.filter(name__iexact=name).exists():
+        raise LaconicError(f"There is a class set named “{name}” already.")
+    class_set = ClassSet.objects.create(name=name, owner=owner)
+    if entries is not None:
+        _write(class_set, checked([replace(entry, was=()) for entry in entries]))
+    return class_set
+
+
+@transaction.atomic
+def save_edit(class_set: ClassSet, entries: Sequence[Entry], seen: str) -> ClassSet:
+    """Edits the set in place, or, if it is frozen, makes its next version. `seen` is the fingerprint edited from.
+
+    Collections and drafts follow the edit. An opened study keeps its version, and the labels in its cells.
+    """
+    # Locked, so that no study opens and no import adds a photo between the checks and the commit.
+    list(ClassSet.objects.select_for_update().filter(pk=class_set.pk))
+    list(class_set.studies.select_for_update(no_key=True))
+    if seen != fingerprint(class_set) or not class_set.is_latest:
+        raise LaconicError("These classes were changed while you were editing. Reload them, and edit again.")
+    before = class_set.mapping()
+    entries = checked(entries, entries_of(class_set))
+    _move_photos(class_set, before.names, _heirs(entries))
+    # A cross-test shows images that were named under its source's classes, so it stays with them.
+    drafts = list(class_set.studies.filter(opened_at=None, source=None).values_list("pk", flat=True))
+    edited = class_set
+    if class_set.is_frozen:
+        edited = ClassSet.objects.create(name=class_set.name, version=class_set.version + 1, owner=class_set.owner)
+        class_set.collections.update(class_set=edited)
+        Study.objects.filter(pk__in=drafts).update(class_set=edited)
+    _write(edited, entries)
+    if edited.mapping() != before:
+        clear_previews(drafts)
+        Verdict.objects.filter(photo__collection__class_set=edited).delete()
+    return edited
+
+
+def clear_previews(drafts: Sequence[int]) -> None:
+    """A draft's cells and runs exist only for previews, and the next preview makes them again."""
+    Session.objects.filter(study__in=drafts, study__opened_at=None).delete()
+    Cell.objects.filter(study__in=drafts, study__opened_at=None).delete()
+
+
+def _write(class_set: ClassSet, entries: Sequence[Entry]) -> None:
+    class_set.classes.all().delete()
+    ImageClass.objects.bulk_create(
+        ImageClass(class_set=class_set, name=entry.name, hint=entry.hint, members=list(entry.members), position=place)
+        for place, entry in enumerate(entries)
+    )
+
+
+def _move_photos(class_set: ClassSet, names: Sequence[str], heirs: dict[str, str]) -> None:
+    renamed = {old: new for old, new in heirs.items() if old != new}
+    removed = [name for name in names if name not in heirs]
+    if not renamed and not removed:
+        return
+    waiting = Observer.objects.filter(training__class_set=class_set, weights_hash="").filter(
+        Q(study__status=Study.Status.OPEN) | Q(study__status=Study.Status.PAUSED)
+    )
+    if observer := waiting.first():
+        raise LaconicError(f"{observer.name} has yet to be fitted on these labels for an open study. Try again after.")
+    photos = Photo.objects.filter(collection__class_set=class_set)
+    photos.filter(label__in=removed).update(is_retired=True)
+    # One statement, so that two classes can swap names.
+    new_label = Case(*(When(label=old, then=Value(new)) for old, new in renamed.items()), default=F("label"))
+    photos.filter(label__in=renamed).update(label=new_label)
+
+
+def _heirs(entries: Sequence[Entry]) -> dict[str, str]:
+    return {old: entry.name for entry in entries for old in entry.was}
+
+
+def _changes(entry: Entry, olds: list[Entry]) -> list[str]:
+    changes = []
+    if not olds:
+        changes.append(f"Add “{entry.name}”.")
+    elif len(olds) > 1:
+        changes.append(f"Merge {_quoted(entry.was)} into “{entry.name}”.")
+    elif olds[0].name != entry.name:
+        changes.append(f"Rename “{olds[0].name}” to “{entry.name}”.")
+    had = [wnid for old in olds for wnid in old.members]
+    for verb, these, others in (("gains", entry.members, set(had)), ("loses", had, set(entry.members))):
+        if wnids := [wnid for wnid in these if wnid not in others]:
+            changes.append(f"“{entry.name}” {verb} {', '.join(map(describe, wnids))}.")
+    if entry.hint != (olds[0].hint if olds else ""):
+        changes.append(f"“{entry.name}” has " + (f"the hint “{entry.hint}”." if entry.hint else "no hint."))
+    return changes
+
+
+def _one_line(text: str) -> str:
+    text = " ".join(text.split())
+    if len(text) > MAX_LENGTH:
+        raise LaconicError(f"“{text[:MAX_LENGTH]}…” is longer than {MAX_LENGTH} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
+        raise LaconicError(f"{text!a} holds a character that cannot be shown.")
+    return text
+
+
+def _quoted(names: Sequence[str]) -> str:
+    *others, last = (f"“{name}”" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
