@@ -21,7 +21,7 @@ class TooManyGuesses(Exception):
 
 def may_open_run(request: HttpRequest) -> bool:
     limit = settings.RUNS_PER_ADDRESS
-    return not limit or allowances.take(f"run {_address(request)}", limit)
+    return not limit or allowances.take(f"run {visitor_address(request)}", limit)
 
 
 class ThrottledBackend(ModelBackend):
@@ -30,7 +30,7 @@ class ThrottledBackend(ModelBackend):
     def authenticate(
         self, request: HttpRequest | None, username: str | None = None, password: str | None = None, **kwargs: Any
     ) -> Any:
-        address = _address(request) if request else ""
+        address = visitor_address(request) if request else ""
         limits = {
             f"login {address} {username}": GUESSES_AT_ONE_ACCOUNT_FROM_ONE_ADDRESS,
             f"login from {address}": GUESSES_FROM_ONE_ADDRESS,
@@ -45,7 +45,7 @@ class ThrottledBackend(ModelBackend):
         return user
 
 
-def _address(request: HttpRequest) -> str:
+def visitor_address(request: HttpRequest) -> str:
     text = request.META.get("REMOTE_ADDR", "")
     if settings.DOMAIN:  # the proxy writes the last entry; any before it are the visitor's own claim
         text = request.headers.get("X-Forwarded-For", text).rpartition(",")[2].strip()
