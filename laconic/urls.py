@@ -1,8 +1,18 @@
 from django.contrib import admin
 from django.urls import include, path
 
+handler500 = "experiments.views.errors.server_error"
+
 urlpatterns = [
+    path("", include("experiments.views.play")),  # first, since it is asked for most
+    path("", include("experiments.views.joining")),
+    path("", include("experiments.views.runs")),
     path("admin/", admin.site.urls),
     path("", include("experiments.views.accounts")),
+    path("", include("experiments.views.health")),
     path("", include("experiments.views.images")),
+    path("", include("experiments.views.studies")),
+    path("", include("experiments.views.study_settings")),
+    path("", include("experiments.views.overview")),
+    path("", include("experiments.views.participants")),
 ]

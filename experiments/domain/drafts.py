@@ -1,5 +1,7 @@
 """A new draft, with defaults that are fitted to its photos so that it can be opened as it is."""
 
+from math import ceil
+
 from django.db import transaction
 from django.utils.translation import gettext
 
@@ -10,7 +12,8 @@ from experiments.domain.studies import follow_classes, free_slug, set_observers
 from experiments.models import Observer, Study
 from experiments.models.studies import CONFIDENT_SUFFIX
 
-PHOTOS_PER_CLASS = 15
+# Each takes about 300 participants, since a cross-test has some twenty images of a photo where the others have four.
+PHOTOS, CROSS_TEST_PHOTOS = 300, 60
 # What a cross-test keeps of its source, so that an image is judged as it was first seen, by people from the same pool.
 INHERITED = ("reductions", "display_size", "may_shrink", "platform", "id_parameter", "is_simulated")
 
@@ -25,9 +28,9 @@ def create_draft(study: Study) -> Study:
             setattr(study, field, getattr(source, field))
         observers = list(source.observers.exclude(weights_hash=""))
     else:
-        study.photos_per_class = PHOTOS_PER_CLASS
         observers = [Observer(name=name) for name in DEFAULT_NETWORKS]
     follow_classes(study)
+    study.photos_per_class = ceil((CROSS_TEST_PHOTOS if source else PHOTOS) / max(1, study.class_set.classes.count()))
     study.slug = free_slug(study.name)
     study.consent_text, study.instructions_text, study.debrief_text = default_texts(study.kind)
     study.trials_per_person = min(study.trials_per_person, len(draw_photos(study).main) or study.trials_per_person)

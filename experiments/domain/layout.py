@@ -33,6 +33,15 @@ class Draw(NamedTuple):
     # In a cross-test, by photo id: the fields of each cell that the photo gives.
     images: dict[int, list[dict[str, Any]]]
 
+    @property
+    def digests(self) -> set[str]:
+        return {pick.digest for pick in self.main + self.practice + self.catch}
+
+
+def digests_of(study: Study) -> set[str]:
+    """The pictures that the study shows, or as a draft would show."""
+    return draw_photos(study).digests if study.is_draft else set(study.cells.values_list("photo__digest", flat=True))
+
 
 def draw_photos(study: Study) -> Draw:
     luck = random.Random(study.seed)

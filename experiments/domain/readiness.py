@@ -36,24 +36,21 @@ def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readine
     draw = draw_photos(study)
     per_photo = [len(main_cells_of(study, draw, pick)) for pick in draw.main]
     names = list(study.class_set.classes.values_list("name", flat=True))
-    digests = {pick.digest for pick in draw.main + draw.practice + draw.catch}
     return Readiness(
         photos=len(per_photo),
         cells=sum(per_photo),
-        participants=participants_needed(study, sum(per_photo), max(per_photo, default=0)),
+        participants=participants_needed(study, [cells * (study.judgements_wanted or 0) for cells in per_photo]),
         problems=list(_problems(study, draw, names)),
-        classifier_problems=[*classifier_problems(study, observers, digests), *_failures(observers)],
+        classifier_problems=[*classifier_problems(study, observers, draw.digests), *_failures(observers)],
         notes=[*_class_notes(draw, names), *_cross_test_notes(study, draw), *_other_notes(study, observers)],
     )
 
 
-def participants_needed(study: Study, cells: int, most_per_photo: int) -> int | None:
-    """A person meets a photo once, so each judgement of a photo takes another person."""
+def participants_needed(study: Study, wanted_by_photo: list[int]) -> int | None:
+    """How many people give these judgements. A person meets a photo once, so each of a photo's takes another person."""
     if not study.judgements_wanted or not study.trials_per_person:
         return None
-    return max(
-        ceil(cells * study.judgements_wanted / study.trials_per_person), most_per_photo * study.judgements_wanted
-    )
+    return max([ceil(sum(wanted_by_photo) / study.trials_per_person), *wanted_by_photo])
 
 
 def _problems(study: Study, draw: Draw, names: list[str]) -> Iterator[str]:
@@ -66,13 +63,13 @@ def _problems(study: Study, draw: Draw, names: list[str]) -> Iterator[str]:
     aside = len(draw.practice) + len(draw.catch)
     after = f" once {aside} are set aside for practice and catch trials" if aside else ""
     if not draw.main and study.kind == Study.Kind.CROSS_TEST:
-        yield f"The earlier study has none of the chosen images to show{after}. Choose others, or wait for its results."
+        yield f"The earlier study has none of the chosen images{after}. Choose others, or wait for its results."
     elif not draw.main:
         yield f"“{study.collection}” has no photos to show{after}. Add photos, or choose another collection."
     elif study.trials_per_person > len(draw.main):
         yield (
             f"Each person is to have {study.trials_per_person} trials, but there are only {len(draw.main)} photos"
-            f"{after}, and nobody meets a photo twice. Lower the trials per person to {len(draw.main)}, or use more photos."
+            f"{after}, and nobody meets a photo twice. Lower the trials to {len(draw.main)}, or use more photos."
         )
     elif len(draw.main) > MAX_PHOTOS:
         yield f"A study takes at most {MAX_PHOTOS:,} photos, not {len(draw.main):,}. Lower the photos per class."
@@ -160,7 +157,7 @@ def recruitment_notes(study: Study) -> Iterator[str]:
         if study.bonus_per_100_points and not study.id_parameter:
             yield "A bonus is promised, but on a plain link people have no id to be paid under."
     elif not study.exit_completed:
-        yield f"There is no completion code or return URL yet, so {study.get_platform_display()} cannot tell who finished."
+        yield f"With no completion code or return URL, {study.get_platform_display()} cannot tell who finished."
 
 
 def _listed(names: list[str]) -> str:

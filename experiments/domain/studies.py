@@ -1,6 +1,7 @@
 """A study's life: from draft to open, paused and closed."""
 
 from itertools import count
+from operator import attrgetter
 from typing import Any
 
 from django.db import transaction
@@ -8,11 +9,15 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from experiments.domain import jobs
-from experiments.domain.layout import plan_cells
-from experiments.domain.readiness import assess
+from experiments.domain.layout import digests_of, plan_cells
+from experiments.domain.readiness import assess, classifier_problems
 from experiments.models import Cell, Job, Observer, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
+
+EXITS = ("exit_completed", "exit_failed_checks", "exit_no_consent", "exit_screened_out")
+# What may change once a study has opened. Everything else would change the meaning of its data.
+UNFROZEN = ("name", "judgements_wanted", "platform", "id_parameter", *EXITS)
 
 
 def lock(study: Study) -> None:
@@ -21,7 +26,7 @@ def lock(study: Study) -> None:
 
 
 def follow_classes(study: Study) -> None:
-    """A draft takes the classes that its photos are labelled by now, which may be a newer version than it began with."""
+    """A draft takes the classes that its photos are labelled by now, which may be newer than those it began with."""
     if study.is_draft:
         study.class_set = study.source.class_set if study.source else study.collection.class_set
 
@@ -32,9 +37,9 @@ def discard_layout(study: Study) -> None:
     study.cells.all().delete()
 
 
-def _lay_out(study: Study) -> None:
+def _lay_out(study: Study, cells: list[Cell]) -> None:
     discard_layout(study)
-    Cell.objects.bulk_create(plan_cells(study), batch_size=500)
+    Cell.objects.bulk_create(cells, batch_size=500)
 
 
 @transaction.atomic
@@ -45,7 +50,10 @@ def ready_for_preview(study: Study) -> None:
         if problems := assess(study).problems:
             raise LaconicError(" ".join(problems))
         study.save(update_fields=["class_set"])
-        _lay_out(study)
+        cells, fields = plan_cells(study), ("photo_id", "label", "reduction", "role", "origin")
+        # Laying it out again would end a preview that a colleague is playing.
+        if set(map(attrgetter(*fields), cells)) != set(study.cells.values_list(*fields)):
+            _lay_out(study, cells)
 
 
 @transaction.atomic
@@ -59,7 +67,7 @@ def open_study(study: Study) -> None:
     follow_classes(study)
     if obstacles := assess(study).obstacles:
         raise LaconicError(" ".join(obstacles))
-    _lay_out(study)
+    _lay_out(study, plan_cells(study))
     study.status, study.opened_at, study.encoder = Study.Status.OPEN, timezone.now(), ENCODER
     study.save()
     photos = study.cells.values_list("photo", flat=True).distinct().order_by("photo")
@@ -94,6 +102,18 @@ def set_observers(study: Study, wanted: list[Observer]) -> None:
     jobs.enqueue(Job(kind="prepare", study=study, observer=observer, priority=priority) for observer in added)
 
 
+@transaction.atomic
+def save_settings(study: Study, observers: list[Observer], changed: list[str]) -> None:
+    """Saves what is not frozen, of a study read under its lock. A new classifier that is sure to fail is refused."""
+    added = [observer for observer in observers if observer.pk is None]
+    if added and (problems := list(classifier_problems(study, added, digests_of(study)))):
+        raise LaconicError(" ".join(problems))
+    study.save(update_fields=None if study.is_draft else UNFROZEN)
+    if study.is_draft and not set(changed) <= set(UNFROZEN):
+        discard_layout(study)
+    set_observers(study, observers)
+
+
 def free_slug(name: str) -> str:
     stem = slugify(name)[:40].strip("-") or "study"
     taken = {"new", *Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True)}
@@ -105,6 +125,7 @@ def copy_study(study: Study, owner: Any, simulated: bool = False) -> Study:
     """A draft with the same design, texts and classifiers, and none of the data or members."""
     afresh = {"id", "name", "slug", "link", "owner", "status", "is_demo", "is_simulated", "encoder"}
     afresh |= {"created_at", "opened_at", "closed_at"}
+    afresh |= set(EXITS)  # they would credit people for the original's study on the platform
     kept = {f.attname: getattr(study, f.attname) for f in Study._meta.concrete_fields if f.name not in afresh}
     name = f"{study.name[:85]} ({'simulated' if simulated else 'copy'})"
     # Images that bots found are never put before people.

@@ -2,11 +2,12 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from experiments.domain.access import studies_for
+from experiments.domain.access import owns, studies_for
 
 View = Callable[..., HttpResponseBase]
 
@@ -19,3 +20,15 @@ def study_view(view: View) -> View:
         return view(request, get_object_or_404(studies_for(request.user), slug=slug), **kwargs)
 
     return guarded
+
+
+def owner_view(view: View) -> View:
+    """A study view that is shut to the study's other members."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, study: Any, **kwargs: Any) -> HttpResponseBase:
+        if not owns(request.user, study):
+            raise PermissionDenied("Only the study's owner can do this.")
+        return view(request, study, **kwargs)
+
+    return study_view(guarded)

@@ -1,0 +1,74 @@
+"""Who is owed what. A withdrawal deletes a person's answers, but not their place here."""
+
+import re
+from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
+
+from django.db.models import QuerySet, Sum
+
+from experiments.domain.flags import flags_by_session
+from experiments.domain.watching import outcome_of
+from experiments.models import Cell, Session, Study, Trial
+from laconic.core.spreadsheet import csv_bytes
+
+COLUMNS = "platform_id participant outcome started_at duration_seconds flags excluded withdrawn points bonus simulated"
+CENT = Decimal("0.01")
+# Participants type their own id into the link. One with a comma or a line break could name its own bonus.
+PAYABLE_ID = re.compile(r"\w[\w.@-]*", re.ASCII)
+
+
+class Payment(NamedTuple):
+    run: Session
+    outcome: str
+    seconds: int
+    flags: list[str]
+    points: int
+    bonus: Decimal
+
+
+def payments(runs: QuerySet[Session], rate: Decimal) -> list[Payment]:
+    """The rate is the bonus for 100 points. Only a completed run that is not excluded earns one."""
+    listed = list(runs.defer("answers"))  # first, so that nobody is listed as finished with the points of earlier
+    flags = flags_by_session(runs)
+    trials = Trial.objects.filter(session__in=runs.values("pk"), cell__role=Cell.Role.MAIN)
+    totals = dict(trials.values_list("session").annotate(Sum("points")))
+    found = []
+    for run in listed:
+        points = totals.get(run.pk, run.points_at_withdrawal)
+        earning = max(0, points) if run.status == Session.Status.COMPLETED and not run.is_excluded else 0
+        bonus = (rate * earning / 100).quantize(CENT, ROUND_HALF_UP)
+        seconds = round(((run.finished_at or run.last_trial_at) - run.started_at).total_seconds())
+        found.append(Payment(run, outcome_of(run), seconds, flags.get(run.pk, []), points, bonus))
+    return found
+
+
+def payment_list(study: Study, rows: Iterable[Payment]) -> bytes:
+    return csv_bytes(
+        COLUMNS.split(),
+        (
+            (
+                run.platform_id,
+                run.pk,
+                outcome,
+                run.started_at.isoformat(timespec="seconds"),
+                seconds,
+                "; ".join(flags),
+                run.is_excluded,
+                run.withdrawn_at is not None,
+                points,
+                amount,
+                study.is_simulated,
+            )
+            for run, outcome, seconds, flags, points, amount in rows
+        ),
+    )
+
+
+def bonus_file(rows: Iterable[Payment]) -> str:
+    """Prolific's format: no header, and amounts in whole units of the currency."""
+    return "".join(
+        f"{row.run.platform_id},{row.bonus}\n"
+        for row in rows
+        if row.bonus and PAYABLE_ID.fullmatch(row.run.platform_id)
+    )

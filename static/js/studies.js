@@ -1,0 +1,49 @@
+// The researcher's pages work without this. It keeps them up to date, and asks before what cannot be undone.
+const POLL_MS = 5000;
+const TYPING_PAUSE_MS = 400;
+
+async function fragment(url, options) {
+  const response = await fetch(url, { redirect: "error", ...options }); // a redirect leads to the login page
+  if (!response.ok) throw new Error(response.statusText);
+  return response.text();
+}
+
+async function keepLive(region) {
+  let shown;
+  while (!region.querySelector("[data-settled]")) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    if (document.hidden) continue;
+    const news = await fragment(region.dataset.url).catch(() => null);
+    document.getElementById("stale").hidden = news !== null;
+    if (news === null || news === shown) continue;
+    const focused = region.contains(document.activeElement) && document.activeElement.id;
+    region.innerHTML = shown = news;
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+}
+
+function keepEstimating(form) {
+  const estimate = document.getElementById("estimate");
+  let timer;
+  form.addEventListener("input", () => {
+    clearTimeout(timer);
+    const mine = (timer = setTimeout(async () => {
+      const reply = await fragment(form.dataset.estimate, { method: "POST", body: new FormData(form) }).catch(() => "");
+      if (mine === timer) estimate.innerHTML = reply; // and not overtaken by later typing
+    }, TYPING_PAUSE_MS));
+  });
+}
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.dataset.copy) return;
+  const input = document.getElementById(target.dataset.copy);
+  input.select();
+  await navigator.clipboard.writeText(input.value);
+  target.textContent = "Copied";
+});
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+document.querySelectorAll("#live").forEach(keepLive);
+document.querySelectorAll("[data-estimate]").forEach(keepEstimating);
