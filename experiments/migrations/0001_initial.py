@@ -64,6 +64,15 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Report',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('basis', models.CharField(max_length=64)),
+                ('as_of', models.DateTimeField()),
+                ('facts', models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
             name='ClassSet',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -182,6 +191,16 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='experiments.observer'),
         ),
         migrations.CreateModel(
+            name='CrossVerdict',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('setting', models.CharField(max_length=30)),
+                ('answer', models.CharField(blank=True, max_length=60)),
+                ('cell', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='experiments.cell')),
+                ('observer', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='cross_verdicts', to='experiments.observer')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Photo',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -219,6 +238,15 @@ class Migration(migrations.Migration):
             model_name='cell',
             name='photo',
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='cells', to='experiments.photo'),
+        ),
+        migrations.CreateModel(
+            name='ReportFile',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('content', models.BinaryField()),
+                ('report', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='files', to='experiments.report')),
+            ],
         ),
         migrations.CreateModel(
             name='Study',
@@ -292,6 +320,11 @@ class Migration(migrations.Migration):
                 ('points_at_withdrawal', models.IntegerField(default=0)),
                 ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to='experiments.study')),
             ],
+        ),
+        migrations.AddField(
+            model_name='report',
+            name='study',
+            field=models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='experiments.study'),
         ),
         migrations.CreateModel(
             name='Publication',
@@ -404,6 +437,10 @@ class Migration(migrations.Migration):
             model_name='machineresult',
             constraint=models.UniqueConstraint(fields=('observer', 'cell'), name='one_result_per_cell'),
         ),
+        migrations.AddConstraint(
+            model_name='crossverdict',
+            constraint=models.UniqueConstraint(fields=('observer', 'cell', 'setting'), name='one_verdict_per_image'),
+        ),
         migrations.AddIndex(
             model_name='photo',
             index=models.Index(fields=['collection', 'label', 'is_retired'], name='experiments_collect_9db9e7_idx'),
@@ -415,6 +452,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='importline',
             index=models.Index(fields=['run', 'outcome'], name='experiments_run_id_85611f_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='reportfile',
+            constraint=models.UniqueConstraint(fields=('report', 'name'), name='one_file_per_name'),
         ),
         migrations.AddIndex(
             model_name='session',
