@@ -475,7 +475,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='cell',
-            index=models.Index(fields=['study', 'role', 'reduction', 'taken', 'lottery'], name='next_cell'),
+            index=models.Index(fields=['study', 'role', 'taken', 'lottery'], name='next_cell'),
         ),
         migrations.AddConstraint(
             model_name='cell',

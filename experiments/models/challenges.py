@@ -4,6 +4,7 @@ from django.utils import timezone
 from experiments.models.machines import Observer
 from experiments.models.studies import Study
 from experiments.models.trials import new_token
+from laconic.core.reductions import REDUCTIONS
 
 
 class Challenge(models.Model):
@@ -44,6 +45,16 @@ class FrozenSet(models.Model):
     @property
     def size(self) -> int:
         return sum(self.counts.values())
+
+    @property
+    def reductions(self) -> dict[str, int]:
+        """The counts in their usual order, which Postgres does not keep."""
+        return {reduction: self.counts[reduction] for reduction in REDUCTIONS if reduction in self.counts}
+
+    @property
+    def stem(self) -> str:
+        """What the names of its downloads start with."""
+        return f"{self.challenge.study.slug}-v{self.version}"
 
     @property
     def zip_name(self) -> str:

@@ -23,6 +23,10 @@ class ClassSet(models.Model):
         return self.studies.filter(opened_at__isnull=False).exists()
 
     @property
+    def is_in_use(self) -> bool:
+        return self.collections.exists() or self.studies.exists()
+
+    @property
     def is_latest(self) -> bool:
         return not ClassSet.objects.filter(name=self.name, version__gt=self.version).exists()
 

@@ -46,6 +46,10 @@ class Photo(models.Model):
         return self.name
 
     @property
+    def file_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
     def size(self) -> tuple[int, int]:
         return self.width, self.height
 

@@ -6,6 +6,8 @@ from django.db import models
 
 from experiments.models.classes import ClassSet
 from experiments.models.photos import Collection, Photo
+from laconic.core.entropy import ENCODER
+from laconic.core.errors import LaconicError
 from laconic.core.reductions import REDUCTIONS
 
 # In place of a reduction, for a photo that is shown whole.
@@ -104,6 +106,11 @@ class Study(models.Model):
     def may_be_deleted(self) -> bool:
         return self.is_draft or self.is_simulated
 
+    def check_encoder(self) -> None:
+        """Call before counting bytes for this study, whose counts must all come from one encoder."""
+        if self.encoder not in ("", ENCODER):
+            raise LaconicError(f"This study counts bytes with {self.encoder}, and this site has {ENCODER}. Copy it.")
+
     @property
     def consent_version(self) -> str:
         return hashlib.sha256(self.consent_text.encode()).hexdigest()[:12] if self.consent_text else ""
@@ -133,7 +140,7 @@ class Cell(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "photo", "reduction", "origin"], name="one_cell")]
-        indexes = [models.Index(fields=["study", "role", "reduction", "taken", "lottery"], name="next_cell")]
+        indexes = [models.Index(fields=["study", "role", "taken", "lottery"], name="next_cell")]
 
     def __str__(self) -> str:
         return f"{self.photo}, {self.reduction}"
