@@ -1,11 +1,10 @@
 """What must hold before the site faces the internet."""
 
 import re
+import sys
 
 from django.conf import settings
 from django.core import checks
-
-from laconic.core.errors import LaconicError
 
 # Django's own words name settings; these name what an operator can change.
 _ADVICE = {
@@ -15,7 +14,7 @@ _ADVICE = {
 
 
 def refuse_unsafe_settings() -> None:
-    """On a public site, whatever `check --deploy` would warn of is an error."""
+    """On a public site, whatever `check --deploy` would warn of ends the process."""
     if not settings.DOMAIN:
         return
     found = checks.run_checks(tags=[checks.Tags.security], include_deployment_checks=True)
@@ -23,4 +22,4 @@ def refuse_unsafe_settings() -> None:
     if not re.fullmatch(r"[a-z0-9][a-z0-9.-]*(:\d+)?", settings.DOMAIN):
         problems.append("LACONIC_DOMAIN must be one host name, such as laconic.example.org.")
     if problems:
-        raise LaconicError("\n  ".join(["Laconic will not face the internet with these settings:", *problems]))
+        sys.exit("\n  ".join(["Laconic will not face the internet with these settings:", *problems]))

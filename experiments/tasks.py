@@ -1,3 +1,4 @@
+import logging
 import threading
 import time
 
@@ -7,7 +8,9 @@ from experiments.domain.jobs import wake_a_worker
 from experiments.worker.runner import work_once
 from laconic.celery import WORK_TASK, app
 
-LOOK_EVERY_SECONDS = 10
+logger = logging.getLogger(__name__)
+
+LOOK_EVERY_SECONDS = 5
 
 
 @app.task(name=WORK_TASK)
@@ -31,4 +34,5 @@ def look_for_lost_jobs(**_: object) -> None:
             wake_a_worker()
             time.sleep(LOOK_EVERY_SECONDS)
 
+    logger.info("This Celery worker is ready")
     threading.Thread(target=look, daemon=True).start()

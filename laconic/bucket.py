@@ -23,7 +23,7 @@ class BucketStorage(S3Storage):
             found = self.connection.meta.client.get_object(Bucket=self.bucket_name, Key=self._normalize_name(name))
         except ClientError as error:
             if error.response["Error"]["Code"] == "NoSuchKey":
-                raise FileNotFoundError(f"The photo store has no {name}") from error
+                raise FileNotFoundError(f"The photo store has no {name}") from None
             raise
         file = tempfile.SpooledTemporaryFile(max_size=2**23)  # noqa: SIM115
         shutil.copyfileobj(found["Body"], file)

@@ -6,8 +6,9 @@ import re
 
 from django.http import HttpRequest
 
-from laconic.outages import outage_behind
+from laconic.outages import describe_outage
 
+_GROUP = re.compile(r"\(\?P(<\w+>)[^)]*\)")
 _PRIVATE = [
     (re.compile(r"(?<![0-9a-f])[0-9a-f]{16,40}(?![0-9a-f])"), "<token>"),  # a photo's digest is longer
     (re.compile(r"/welcome/[^\s<]+"), "/welcome/<token>"),
@@ -25,11 +26,11 @@ class Formatter(logging.Formatter):
         record.msg, record.args = record.getMessage(), None
         request = getattr(record, "request", None)
         if isinstance(request, HttpRequest) and request.resolver_match:
-            record.msg = record.msg.replace(request.path, f"{request.method} /{request.resolver_match.route}")
-        if record.exc_info and (outage := outage_behind(record.exc_info[1])):
+            route = _GROUP.sub(r"\1", request.resolver_match.route).strip("^$")
+            record.msg = record.msg.replace(request.path, f"{request.method} /{route}")
+        if record.exc_info and (outage := describe_outage(record.exc_info[1])):
             # One line, as every request meets it until it is over.
-            reason = str(record.exc_info[1]).strip().partition("\n")[0]
-            record.msg, record.exc_info, record.exc_text = f"{record.msg}. {outage}: {reason}", None, None
+            record.msg, record.exc_info, record.exc_text = f"{record.msg}. {outage}", None, None
         line = super().format(record)
         for pattern, stand_in in _PRIVATE:
             line = pattern.sub(stand_in, line)

@@ -9,6 +9,7 @@ from django.db import InterfaceError, OperationalError
 class Outage(StrEnum):
     FULL_DISK = "The disk is full"
     DATABASE = "The database is not answering"
+    STORE = "The photo store is not answering"
 
 
 def outage_behind(error: BaseException | None) -> Outage | None:
@@ -21,5 +22,15 @@ def outage_behind(error: BaseException | None) -> Outage | None:
         or getattr(error, "pgcode", None) == "53100"
     ):
         return Outage.FULL_DISK
-    earlier = outage_behind(error.__cause__ or error.__context__)
-    return earlier or (Outage.DATABASE if isinstance(error, OperationalError | InterfaceError) else None)
+    if type(error).__module__.startswith("botocore."):  # by name, since importing it is slow
+        return Outage.STORE
+    if earlier := outage_behind(error.__cause__ if error.__suppress_context__ else error.__context__):
+        return earlier
+    is_bad_query = getattr(error.__cause__, "sqlite_errorname", None) == "SQLITE_ERROR"
+    return Outage.DATABASE if isinstance(error, OperationalError | InterfaceError) and not is_bad_query else None
+
+
+def describe_outage(error: BaseException | None) -> str | None:
+    """One line for whoever runs the site, or None if this is no outage."""
+    reason = str(error).strip().partition("\n")[0]
+    return f"{outage}: {reason}" if (outage := outage_behind(error)) else None

@@ -48,7 +48,9 @@ RUNS_PER_ADDRESS = int(os.environ.get("LACONIC_RUNS_PER_ADDRESS") or (500 if DOM
 LARGEST_ANONYMOUS_REQUEST = 2**20
 
 if os.environ.get("DATABASE_URL"):
-    DATABASES: dict[str, dict[str, Any]] = {"default": dict(dj_database_url.config(conn_max_age=None))}
+    # Without the checks, each thread would fail one visitor after a restart of the database, however long after.
+    _database = dj_database_url.config(conn_max_age=None, conn_health_checks=True)
+    DATABASES: dict[str, dict[str, Any]] = {"default": dict(_database)}
     # Without these, a database whose machine has vanished would hold a process for hours.
     _timeouts = {"connect_timeout": 5, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
     if "postgresql" in DATABASES["default"]["ENGINE"]:
@@ -118,6 +120,7 @@ TEMPLATES = [
 ROOT_URLCONF = "laconic.urls"
 WSGI_APPLICATION = "laconic.wsgi.application"
 
+CSRF_FAILURE_VIEW = "experiments.views.errors.stale_form"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/studies/"
 LOGOUT_REDIRECT_URL = "/"

@@ -19,6 +19,8 @@ class AtomicFileStorage(FileSystemStorage):
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.writelines(content.chunks())
+                file.flush()
+                os.fsync(descriptor)  # or a power cut could leave it empty under its name
             Path(draft).replace(path)
         finally:
             Path(draft).unlink(missing_ok=True)

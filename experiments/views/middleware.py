@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 from django.conf import settings
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 
 from experiments.domain.allowances import PERIOD_SECONDS
@@ -29,6 +30,14 @@ class Safeguards:
         if not settings.DEBUG:  # whose error pages are styled inline
             response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         return response
+
+    def process_view(self, request: HttpRequest, *_: object) -> None:
+        """Postgres can neither store nor look up a NUL, so no view is given one."""
+        texts = [request.path, *(text for _, values in request.GET.lists() for text in values)]
+        if getattr(request, "csrf_processing_done", False):  # which has read the form already
+            texts += [text for _, values in request.POST.lists() for text in values]
+        if any("\0" in text for text in texts):
+            raise BadRequest("It holds a NUL character.")
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, TooManyGuesses):

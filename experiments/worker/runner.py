@@ -12,6 +12,7 @@ from experiments.domain import jobs
 from experiments.models import Job
 from experiments.worker.handlers import HANDLERS
 from laconic.core.errors import LaconicError
+from laconic.outages import Outage, outage_behind
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ def _run(batch: list[Job]) -> None:
         if jobs.waiting().exists():
             jobs.wake_a_worker()
         import_string(handler.run)(batch)
+        logger.info("Done: %s", ", ".join(map(str, batch)))
     except jobs.LeaseLost:
         logger.info("%s was cancelled or taken over", first)
     except LaconicError as error:
@@ -47,8 +49,11 @@ def _run(batch: list[Job]) -> None:
             jobs.fail(job, str(error), for_good=len(batch) == 1)
     except Exception as error:
         logger.exception("%s failed", first)
+        outage = outage_behind(error)
+        if outage is Outage.DATABASE:
+            connection.close()  # it may be back already
         for job in batch:
-            jobs.fail(job, f"{type(error).__name__}: {error}")
+            jobs.fail(job, f"{outage}." if outage else f"{type(error).__name__}: {error}")
     finally:
         for job in batch:
             jobs.release(job)  # touches only what is neither finished nor failed

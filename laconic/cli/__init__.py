@@ -46,6 +46,14 @@ class Commands(click.Group):
             raise  # click ends quietly when the reader of a pipe has gone
         except (LaconicError, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise  # spares --help the import below
+        except Exception as error:
+            from laconic.outages import describe_outage
+
+            if outage := describe_outage(error):
+                raise click.ClickException(outage) from error
+            raise
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

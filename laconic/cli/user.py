@@ -9,6 +9,11 @@ from laconic.cli.site import open_site
 def command(name: str, admin: bool) -> None:
     """Add the researcher NAME if there is none, and print a one-time link that sets their password."""
     open_site()
+    from django.conf import settings
+
     from experiments.domain.accounts import ensure_user, password_path
 
-    click.echo(f"{name} sets a password at this path on the site:\n{password_path(ensure_user(name, admin))}")
+    site = f"https://{settings.DOMAIN}" if settings.DOMAIN else "http://127.0.0.1:8000"
+    click.echo(f"{name} sets a password here, within three days:\n{site}{password_path(ensure_user(name, admin))}")
+    if not settings.DOMAIN:
+        click.echo("If the site runs on another port, change the 8000.", err=True)

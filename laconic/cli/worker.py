@@ -28,7 +28,7 @@ def command(until_done: bool, with_parent: bool) -> None:
         from laconic.celery import app
 
         # One process, since a search already uses every core.
-        app.worker_main(["worker", "--concurrency=1", f"--hostname={os.getpid()}@%h", "--without-mingle", "-l", "info"])
+        app.worker_main(["--quiet", "worker", "--concurrency=1", f"--hostname={os.getpid()}@%h"])
     else:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwinds, which hands the jobs back
         _watch_database(until_done)
