@@ -53,10 +53,10 @@ class Postgres:
         arguments = ["-A", "trust", "-U", "postgres", "-E", "UTF8", "--locale=C", "--no-sync", "-D", "data"]
         subprocess.run([self.bin / "initdb", *arguments], check=True, **self.options)
 
-    def start(self):
+    def start(self, *options):
         address = ["-h", "127.0.0.1", "-p", str(self.port)]
         self.process = subprocess.Popen(
-            [self.bin / "postgres", "-D", "data", "-k", self.folder, *address], **self.options
+            [self.bin / "postgres", "-D", "data", "-k", self.folder, *address, *options], **self.options
         )
         wait_until(lambda: subprocess.run([self.bin / "pg_isready", "-q", *address]).returncode == 0)
         return self
