@@ -8,7 +8,9 @@ from typing import NamedTuple
 from classifiers.baselines import BASELINES
 from classifiers.catalogue import needs_members
 from experiments.domain import jobs
-from experiments.domain.layout import Draw, draw_photos, main_cells_of
+from experiments.domain.cross_tests import Stimulus
+from experiments.domain.default_texts import default_texts
+from experiments.domain.layout import Draw, draw_photos, main_stimuli
 from experiments.models import Collection, Job, Observer, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
@@ -34,7 +36,8 @@ def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readine
     """Neither the draft nor its observers need be saved."""
     observers = list(study.observers.select_related("training") if observers is None else observers)
     draw = draw_photos(study)
-    per_photo = [len(main_cells_of(study, draw, pick)) for pick in draw.main]
+    stimuli = main_stimuli(study, draw)
+    per_photo = list(map(len, stimuli.values()))
     names = list(study.class_set.classes.values_list("name", flat=True))
     return Readiness(
         photos=len(per_photo),
@@ -42,7 +45,7 @@ def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readine
         participants=participants_needed(study, [cells * (study.judgements_wanted or 0) for cells in per_photo]),
         problems=list(_problems(study, draw, names)),
         classifier_problems=[*classifier_problems(study, observers, draw.digests), *_failures(observers)],
-        notes=[*_class_notes(draw, names), *_cross_test_notes(study, draw), *_other_notes(study, observers)],
+        notes=[*_class_notes(draw, names), *_cross_test_notes(study, stimuli), *_other_notes(study, observers)],
     )
 
 
@@ -92,7 +95,7 @@ def classifier_problems(study: Study, observers: list[Observer], digests: set[st
         try:
             mapping.member_indices()
         except LaconicError as error:
-            yield f"{_listed(networks)} cannot take part: {error}. Give it members, or use the simple baselines instead."
+            yield f"{_listed(networks)} cannot take part: {error}. Give it members, or use the baselines instead."
     for training in dict.fromkeys(o.training for o in observers if o.name in BASELINES):
         if training is None:
             yield "The simple baselines need a training collection."
@@ -121,7 +124,8 @@ def _failures(observers: list[Observer]) -> Iterator[str]:
 def _class_notes(draw: Draw, names: list[str]) -> Iterator[str]:
     if not (counts := Counter(pick.label for pick in draw.main).most_common()):
         return
-    if empty := [name for name in names if name not in dict(counts)]:
+    shown = dict(counts)
+    if empty := [name for name in names if name not in shown]:
         yield f"Empty classes: no photo shows {_listed(empty)}. People are offered every class all the same."
     (commonest, most), (rarest, fewest) = counts[0], counts[-1]
     if most != fewest:
@@ -131,10 +135,10 @@ def _class_notes(draw: Draw, names: list[str]) -> Iterator[str]:
         )
 
 
-def _cross_test_notes(study: Study, draw: Draw) -> Iterator[str]:
+def _cross_test_notes(study: Study, stimuli: dict[int, list[Stimulus]]) -> Iterator[str]:
     if study.kind != Study.Kind.CROSS_TEST or study.source is None:
         return
-    shown = {image["origin"] for pick in draw.main for image in draw.images[pick.id]}
+    shown = {image.origin for images in stimuli.values() for image in images}
     if absent := [origin for origin in study.origins if origin not in shown]:
         yield f"“{study.source}” has no images yet from {_listed(absent)}."
     if study.source.status != Study.Status.CLOSED or study.source.jobs.filter(status__in=jobs.UNFINISHED).exists():
@@ -148,6 +152,8 @@ def _other_notes(study: Study, observers: list[Observer]) -> Iterator[str]:
         yield "No classifier takes part. You can add some later, even after opening."
     if not study.consent_text:
         yield "There is no consent text, so there is no consent step."
+    elif study.consent_text == default_texts(study.kind)[0]:
+        yield "The consent text is still the default, which names no institution, contact or ethics approval."
     yield from recruitment_notes(study)
 
 

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 
 from experiments.domain import platforms
 from experiments.domain.access import collections_for
-from experiments.domain.layout import origins_of
+from experiments.domain.cross_tests import origins_of
 from experiments.domain.readiness import MAX_PHOTOS
 from experiments.domain.studies import EXITS, UNFROZEN
 from experiments.models import Collection, Study
@@ -16,7 +16,7 @@ from laconic.core.errors import LaconicError
 from laconic.core.reductions import REDUCTIONS
 
 SECTIONS = {
-    "Photos": ("name", "collection", "photos_per_class", "seed", "reductions", "origins"),
+    "Name and photos": ("name", "collection", "photos_per_class", "seed", "reductions", "origins"),
     "Trials": ("trials_per_person", "judgements_wanted", "practice_trials", "catch_trials", "ladder_steps",
                "time_limit", "display_size", "bonus_per_100_points", "may_shrink", "feedback"),
     "Texts": ("consent_text", "instructions_text", "debrief_text"),
@@ -86,10 +86,12 @@ class DesignForm(forms.ModelForm):
         help_text="Names the person’s id in the link. Blank takes the platform’s usual one.",
         error_messages={"invalid": "Give only the parameter’s name, such as PROLIFIC_PID."},
     )
-    exit_completed = _exit("Completed", "A completion code, or a return URL, where {id} stands for the person’s id.")
-    exit_failed_checks = _exit("Failed most catch trials", "Blank treats them as completed.")
-    exit_no_consent = _exit("Did not consent", "")
-    exit_screened_out = _exit("Screen too small", "")
+    exit_completed = _exit(
+        "Exit: completed", "A completion code, or a return URL, where {id} stands for the person’s id."
+    )
+    exit_failed_checks = _exit("Exit: failed most catch trials", "Blank treats them as completed.")
+    exit_no_consent = _exit("Exit: did not consent", "Blank shows no code.")
+    exit_screened_out = _exit("Exit: screen too small", "Blank shows no code.")
 
     class Meta:
         model = Study
@@ -110,6 +112,7 @@ class DesignForm(forms.ModelForm):
         if study.source:
             del fields["collection"], fields["ladder_steps"]
             fields["origins"].choices = ({name: name for name in study.origins} | origins_of(study.source)).items()
+            fields["reductions"].choices = [(name, name.capitalize()) for name in study.source.reductions]
             fields["judgements_wanted"].help_text = "For each image. Blank: never full."
         else:
             del fields["origins"]

@@ -52,7 +52,7 @@ def participants(request: HttpRequest, study: Study) -> HttpResponse:
     chosen = watching.participants(study).filter(groups.get(search["show"], Q())).order_by("-pk")
     if text := search["q"]:
         by_number = Q(pk=int(text)) if text.isdecimal() and len(text) < 19 else Q(pk=None)
-        chosen = chosen.filter(by_number | Q(platform_id__icontains=text) if is_owner else by_number)
+        chosen = chosen.filter(by_number | Q(platform_id__istartswith=text) if is_owner else by_number)
     if search["show"] == "flagged":
         ids = sorted((pk for pk, flags in flags_by_session(chosen).items() if flags), reverse=True)
     else:

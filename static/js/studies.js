@@ -34,6 +34,13 @@ function keepEstimating(form) {
   });
 }
 
+function guardEdits(form) {
+  let isEdited = false;
+  form.addEventListener("input", () => (isEdited = true));
+  form.addEventListener("submit", () => (isEdited = false));
+  addEventListener("beforeunload", (event) => isEdited && event.preventDefault());
+}
+
 document.addEventListener("click", async ({ target }) => {
   if (!target.dataset.copy) return;
   const input = document.getElementById(target.dataset.copy);
@@ -47,3 +54,4 @@ document.addEventListener("submit", (event) => {
 });
 document.querySelectorAll("#live").forEach(keepLive);
 document.querySelectorAll("[data-estimate]").forEach(keepEstimating);
+document.querySelectorAll(".settings").forEach(guardEdits);
