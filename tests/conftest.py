@@ -5,10 +5,17 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from experiments.domain.rules import frozen_rules
 from tests.services import Postgres, Redis, missing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _forget_studies():
+    """A process remembers opened studies by their ids, which the tests' database gives out again."""
+    frozen_rules.cache_clear()
 
 
 @pytest.fixture(scope="session")

@@ -6,9 +6,12 @@ import numpy as np
 from django.contrib.auth.models import User
 from PIL import Image
 
-from experiments.domain import store
+from experiments.domain import enrolment, store
+from experiments.domain import play as playing
+from experiments.domain.assignment import next_trial
 from experiments.domain.studies import open_study
-from experiments.models import ClassSet, Collection, Photo, Study
+from experiments.models import ClassSet, Collection, Photo, Session, Study
+from experiments.models.trials import new_token
 from experiments.worker.runner import work_once
 from laconic.core.entropy import encode_png
 from laconic.core.source import digest
@@ -69,3 +72,31 @@ def make_study(opened=True, per_class=3, baselines=(), **fields):
 def run_jobs():
     while work_once():
         pass
+
+
+def join(study, platform_id=""):
+    return Session.objects.get(key=enrolment.enrol(study, new_token(), platform_id))
+
+
+def act(session, kind, choice="", looked_ms=900, away_ms=0):
+    """One action on the frame that the person is at."""
+    trial = session.trials.latest("position")
+    request = playing.Request(trial.position, trial.step, kind, choice, looked_ms, away_ms, 512, 1.0)
+    return playing.act(session.token, request)
+
+
+def play(study, outcome="right", steps=2, trials=None, platform_id="", session=None, **timing):
+    """A whole run, or its first trials. `outcome` is right, wrong or gave_up, or a function of the Turn that says which."""
+    session = session or join(study, platform_id)
+    for _ in itertools.repeat(None) if trials is None else range(trials):
+        if not (progress := next_trial(session.token)):
+            break
+        turn = playing.find_turn(session.token, progress.position)
+        while turn.step < steps and turn.moves:
+            turn = act(session, "enhance", turn.moves[0], **timing)
+        wanted = outcome(turn) if callable(outcome) else outcome
+        wrong = next(name for name in turn.rules.class_names if name != turn.label)
+        action = {"right": ("guess", turn.label), "wrong": ("guess", wrong), "gave_up": ("give_up",)}[wanted]
+        act(session, *action, **timing)
+    session.refresh_from_db()
+    return session

@@ -10,6 +10,7 @@ from laconic.core.reductions import Setting, original
 def ensure_frames(cell: Cell) -> list[tuple[Setting, int]]:
     """The cell's frames with their bytes. Rendering is repeatable, so it is harmless when two do it at once."""
     if cell.frames is None:
+        cell.study.check_encoder()
         photo = cell.photo
         if cell.reduction == UNREDUCED:
             settings = [original(photo.size)]

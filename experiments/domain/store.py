@@ -1,6 +1,7 @@
 """The photo store: sources and rendered frames, named by the picture's digest."""
 
 import io
+from contextlib import suppress
 from functools import lru_cache
 
 from django.core.files.base import ContentFile
@@ -15,8 +16,12 @@ def source_name(digest: str) -> str:
     return f"photos/{digest[:2]}/{digest}.png"
 
 
+def _frames_folder(digest: str) -> str:
+    return f"frames/{digest[:2]}/{digest}"
+
+
 def _frame_name(digest: str, setting: Setting) -> str:
-    return f"frames/{digest[:2]}/{digest}/{'_'.join(map(str, setting))}.png"
+    return f"{_frames_folder(digest)}/{'_'.join(map(str, setting))}.png"
 
 
 def read(name: str) -> bytes:
@@ -26,6 +31,15 @@ def read(name: str) -> bytes:
 
 def write(name: str, content: bytes) -> None:
     default_storage.save(name, ContentFile(content))
+
+
+def remove(digest: str) -> None:
+    """Deletes a picture's source and its frames."""
+    folder = _frames_folder(digest)
+    with suppress(FileNotFoundError):
+        for name in default_storage.listdir(folder)[1]:
+            default_storage.delete(f"{folder}/{name}")
+    default_storage.delete(source_name(digest))
 
 
 @lru_cache(maxsize=64)

@@ -1,0 +1,136 @@
+"""Bot participants, which make the same requests as a browser.
+
+Bots cannot see. A simulated study tells them each answer, and they give it, or not, by the throw of a die."""
+
+import asyncio
+import html
+import json
+import random
+import re
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+from urllib.parse import urljoin
+
+import aiohttp
+
+from laconic.core.errors import LaconicError
+
+RETRY_SECONDS = 0.25
+GIVING_UP = 0.05  # the share of trials
+
+
+class Habits(NamedTuple):
+    accuracy: float = 0.8
+    pause: float = 0  # seconds between actions, on average
+    patience: float = 120  # seconds for which one request is sent again
+    seconds: float = float("inf")  # after which a bot walks away
+    seed: int = 1
+
+
+class Acknowledged(NamedTuple):
+    position: int
+    step: int
+    kind: str
+    choice: str
+    wait: float  # seconds until the reply was in
+
+
+@dataclass
+class Run:
+    key: str = field(default_factory=lambda: secrets.token_hex(16))
+    ending: str = "unfinished"  # or "finished", or "turned away"
+    actions: list[Acknowledged] = field(default_factory=list)
+    retries: int = 0
+
+
+class Bot:
+    def __init__(self, http: aiohttp.ClientSession, link: str, habits: Habits, number: int) -> None:
+        self.http, self.link, self.habits = http, link, habits
+        self.luck = random.Random(f"{habits.seed} {number}")
+        self.run = Run()
+
+    async def join(self) -> None:
+        form = {"key": self.run.key, "platform_id": f"bot-{self.run.key[:12]}", "status": "playing", "simulated": "1"}
+        reply, body = await self._post(self.link, form)
+        if reply.status == 409:
+            self.run.ending = "turned away"
+            return
+        page = body.decode(errors="replace")
+        if not (paths := re.search(r'data-act="([^"]+)" data-next="([^"]+)"', page)):
+            raise LaconicError(f"{self.link} is not the link of a simulated study (status {reply.status}).")
+        self.act_url, self.next_url = (urljoin(self.link, path) for path in paths.groups())
+        self.classes = [html.unescape(name) for name in re.findall(r'name="choice" value="([^"]+)"', page)]
+
+    async def play(self) -> None:
+        leaving_at = time.monotonic() + self.habits.seconds
+        while self.run.ending == "unfinished" and time.monotonic() < leaving_at:
+            if not (state := await self._state(self.next_url)):
+                self.run.ending = "finished"
+                return
+            enough = round(state["last_step"] * self.luck.betavariate(3, 3))
+            while state and not state.get("is_over") and time.monotonic() < leaving_at:
+                state = await self._act(state, *self._decide(state, enough))
+
+    def _decide(self, state: dict[str, Any], enough: int) -> tuple[str, str]:
+        if state["moves"] and state["step"] < max(1, enough):
+            return "enhance", self.luck.choice(state["moves"])
+        throw = self.luck.random()
+        if throw < self.habits.accuracy:
+            return "guess", state["label"]
+        if throw > 1 - GIVING_UP:
+            return "give_up", ""
+        return "guess", self.luck.choice([name for name in self.classes if name != state["label"]])
+
+    async def _act(self, state: dict[str, Any], kind: str, choice: str) -> dict[str, Any] | None:
+        if pause := self.habits.pause * self.luck.uniform(0.5, 1.5):
+            await asyncio.sleep(pause)
+        action = {"position": state["position"], "step": state["step"], "kind": kind, "choice": choice}
+        viewing = {"looked_ms": round(pause * 1000), "away_ms": 0, "display_size": 512, "pixel_ratio": 1}
+        sent_at = time.perf_counter()
+        after = await self._state(self.act_url, json.dumps(action | viewing))
+        self.run.actions.append(Acknowledged(**action, wait=time.perf_counter() - sent_at))
+        return after
+
+    async def _state(self, url: str, body: str = "") -> dict[str, Any] | None:
+        reply, content = await self._post(url, body)
+        if not reply.ok:
+            raise LaconicError(f"The site refused a bot's action (status {reply.status}): {content[:200]!r}")
+        return None if reply.status == 204 else json.loads(reply.headers["Laconic-State"])
+
+    async def _post(self, url: str, data: Any) -> tuple[aiohttp.ClientResponse, bytes]:
+        """Sent again until the site answers, as the game does."""
+        deadline = time.monotonic() + self.habits.patience
+        while True:
+            try:
+                async with self.http.post(url, data=data) as reply:
+                    if reply.status < 500:
+                        return reply, await reply.read()
+                    trouble = f"status {reply.status}"
+            except (aiohttp.ClientError, TimeoutError) as error:
+                trouble = str(error) or "no reply"
+            if time.monotonic() > deadline:
+                raise LaconicError(f"The site is not answering: {trouble}")
+            self.run.retries += 1
+            await asyncio.sleep(RETRY_SECONDS)
+
+
+def send_bots(
+    link: str, count: int, habits: Habits, at_once: int = 200, on_joined: Callable[[], None] = lambda: None
+) -> list[Run]:
+    """Bots come in waves. `on_joined` is called when a wave has joined, just before it plays."""
+
+    async def waves() -> list[Run]:
+        options: dict[str, Any] = {"cookie_jar": aiohttp.DummyCookieJar(), "timeout": aiohttp.ClientTimeout(total=60)}
+        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), **options) as http:
+            bots = [Bot(http, link, habits, number) for number in range(count)]
+            for start in range(0, count, at_once):
+                wave = bots[start : start + at_once]
+                await asyncio.gather(*(bot.join() for bot in wave))
+                on_joined()
+                await asyncio.gather(*(bot.play() for bot in wave))
+            return [bot.run for bot in bots]
+
+    return asyncio.run(waves())
