@@ -1,13 +1,14 @@
 """Which class of a mapping a photo belongs to, going by its table, its folder or its name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 
 from classifiers.mapping import ClassMapping
 from classifiers.mapping_table import by_wnid, check_count, describe, plain, wnids_named
 from laconic.core.errors import LaconicError
 from laconic.core.layouts import Found
+from laconic.core.layouts.files import path_parts
 
 # A wnid, alone or leading a name: n02129604, n02129604-tiger, n02129604_1234.JPEG.
 _WNID = re.compile(r"n\d{8}(?!\d)", re.IGNORECASE)
@@ -51,10 +52,10 @@ class Labeller:
         return sorted({name for names in owners for name in names}) if all(owners) else []
 
 
-def mapping_from_labels(photos: Iterable[Found]) -> ClassMapping:
+def mapping_from_labels(photos: Sequence[Found]) -> ClassMapping:
     """A class for each label, in natural order. Only a label that is a wnid brings an ImageNet member."""
     classes: dict[str, tuple[str, tuple[str, ...]]] = {}
-    for label in sorted({photo.label or photo.folder for photo in photos} - {""}):
+    for label in sorted({photo.label for photo in photos if photo.label} | _class_folders(photos)):
         name = " ".join(label.replace("_", " ").split())
         members: tuple[str, ...] = ()
         if (match := _WNID.match(label)) and (entry := by_wnid().get(match[0].lower())):
@@ -64,6 +65,14 @@ def mapping_from_labels(photos: Iterable[Found]) -> ClassMapping:
     check_count(len(classes))
     ordered = [classes[key] for key in sorted(classes, key=lambda key: re.sub(r"\d+", lambda n: n[0].zfill(12), key))]
     return ClassMapping(tuple(name for name, _ in ordered), tuple(members for _, members in ordered))
+
+
+def _class_folders(photos: Sequence[Found]) -> set[str]:
+    """One stray photo makes no class of the folder that holds the others' folders, or that a table sorts."""
+    folders = {photo.folder for photo in photos if not photo.label}
+    folders -= {photo.folder for photo in photos if photo.label and plain(photo.label) != plain(photo.folder)}
+    tops = {path_parts(photo.name)[0] for photo in photos}
+    return folders - {""} - (tops if len(tops) == 1 and len(folders) > 1 else set())
 
 
 def _why_unknown(label: str, from_folder: bool) -> str:

@@ -57,9 +57,14 @@ def write_mapping(mapping: ClassMapping) -> str:
     return csv_bytes(["class", "wnid", "imagenet_index", "imagenet_name"], rows, "\t").decode()
 
 
+def read_members(text: str) -> list[str]:
+    """The wnids of a list of wnids or exact names."""
+    return [wnid for part in re.split(r"[;|\n]", text.strip("[]")) for wnid in _by_name(part)]
+
+
 def check_count(count: int) -> None:
     if not MIN_CLASSES <= count <= MAX_CLASSES:
-        raise LaconicError(f"a set has from {MIN_CLASSES} to {MAX_CLASSES} classes, not {count:,}")
+        raise LaconicError(f"A set has from {MIN_CLASSES} to {MAX_CLASSES} classes, not {count:,}.")
 
 
 def plain(name: str) -> str:
@@ -122,7 +127,7 @@ def _read_cell(column: str, text: str) -> list[str]:
         if re.fullmatch(r"\d+,0+", text):
             raise LaconicError(f"“{text}” may be one index or two: write indices without decimals, parted by spaces")
         return [_by_index(token) for token in re.findall(r"[^\s,;|\[\]]+", text)]
-    return [wnid for part in re.split(r"[;|\n]", text.strip("[]")) for wnid in _by_name(part)]
+    return read_members(text)
 
 
 def _by_index(text: str) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from experiments.models import Collection, Photo, Study
+from experiments.models import ClassSet, Collection, Photo, Study
 
 
 def studies_for(user: Any) -> QuerySet[Study]:
@@ -29,3 +29,14 @@ def may_see_photo(user: Any, photo: Photo) -> bool:
         collections_for(user).filter(pk=photo.collection_id).exists()
         or studies_for(user).filter(cells__photo=photo).exists()
     )
+
+
+def class_sets_for(user: Any) -> QuerySet[ClassSet]:
+    if user.is_superuser:
+        return ClassSet.objects.all()
+    return ClassSet.objects.filter(Q(owner=user) | Q(owner=None) | Q(pk__in=studies_for(user).values("class_set")))
+
+
+def may_curate(user: Any, thing: ClassSet | Collection) -> bool:
+    """What has no owner is everybody's to use, and the admins' to change."""
+    return user.is_superuser or thing.owner_id == user.pk

@@ -4,14 +4,14 @@ import hashlib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
 
 from classifiers.mapping import ClassMapping
-from classifiers.mapping_table import by_wnid, check_count, describe, plain
+from classifiers.mapping_table import by_wnid, check_count, plain
 from experiments.models import Cell, ClassSet, ImageClass, Observer, Photo, Session, Study, Verdict
 from laconic.core.errors import LaconicError
 
@@ -28,17 +28,9 @@ class Entry:
     was: Sequence[str] = ()
 
 
-@dataclass
-class Preview:
-    changes: list[str] = field(default_factory=list)
-    relabelled: int = 0
-    retired: int = 0
-
-
 def latest_sets() -> QuerySet[ClassSet]:
-    return ClassSet.objects.exclude(
-        Exists(ClassSet.objects.filter(name=OuterRef("name"), version__gt=OuterRef("version")))
-    )
+    newer = ClassSet.objects.filter(name=OuterRef("name"), version__gt=OuterRef("version"))
+    return ClassSet.objects.filter(~Exists(newer))
 
 
 def entries_of(class_set: ClassSet) -> list[Entry]:
@@ -69,21 +61,6 @@ def photo_counts(class_set: ClassSet, photos: QuerySet[Photo] | None = None) -> 
     return dict(in_use.values_list("label").annotate(Count("pk")).order_by())
 
 
-def faults(entries: Sequence[Entry], counts: dict[str, int]) -> list[str]:
-    """What would hamper a study, though the set may be saved with it."""
-    claims = defaultdict(list)
-    for entry in entries:
-        for wnid in entry.members:
-            claims[wnid].append(entry.name)
-    found = [f"{describe(wnid)} is claimed by {_quoted(names)}." for wnid, names in claims.items() if len(names) > 1]
-    if claims and (bare := [entry.name for entry in entries if not entry.members]):
-        found.append(f"Without ImageNet members, so no ImageNet network can take part: {_quoted(bare)}.")
-    empty = [entry.name for entry in entries if not any(counts.get(name) for name in entry.was)]
-    if empty:
-        found.append("No class has photos yet." if len(empty) == len(entries) else f"Without photos: {_quoted(empty)}.")
-    return found
-
-
 def checked(entries: Sequence[Entry], present: Sequence[Entry] = ()) -> list[Entry]:
     """The entries tidied, or a LaconicError for what cannot be saved."""
     check_count(len(entries))
@@ -107,20 +84,10 @@ def checked(entries: Sequence[Entry], present: Sequence[Entry] = ()) -> list[Ent
     return list(tidy.values())
 
 
-def preview(class_set: ClassSet, entries: Sequence[Entry]) -> Preview:
-    present = {entry.name: entry for entry in entries_of(class_set)}
-    counts, heirs = photo_counts(class_set), _heirs(entries)
-    result = Preview(
-        relabelled=sum(counts.get(old, 0) for old, new in heirs.items() if old != new),
-        retired=sum(counts.get(old, 0) for old in present if old not in heirs),
-    )
-    for entry in entries:
-        result.changes += _changes(entry, [present[name] for name in entry.was])
-    result.changes += [f"Remove “{name}”." for name in present if name not in heirs]
-    order = [entry.was[0] for entry in entries if entry.was]
-    if order != [name for name in present if name in order]:
-        result.changes.append(f"Put the classes in a new order: {', '.join(entry.name for entry in entries)}.")
-    return result
+def checked_edit(class_set: ClassSet, entries: Sequence[Entry], seen: str) -> list[Entry]:
+    if seen != fingerprint(class_set) or not class_set.is_latest:
+        raise LaconicError("These classes were changed while you were editing. Open them afresh, and edit again.")
+    return checked(entries, entries_of(class_set))
 
 
 @transaction.atomic
@@ -143,11 +110,11 @@ def save_edit(class_set: ClassSet, entries: Sequence[Entry], seen: str) -> Class
     # Locked, so that no study opens and no import adds a photo between the checks and the commit.
     list(ClassSet.objects.select_for_update().filter(pk=class_set.pk))
     list(class_set.studies.select_for_update(no_key=True))
-    if seen != fingerprint(class_set) or not class_set.is_latest:
-        raise LaconicError("These classes were changed while you were editing. Reload them, and edit again.")
+    entries = checked_edit(class_set, entries, seen)
+    if entries == entries_of(class_set):
+        return class_set
     before = class_set.mapping()
-    entries = checked(entries, entries_of(class_set))
-    _move_photos(class_set, before.names, _heirs(entries))
+    _move_photos(class_set, before.names, heirs_of(entries))
     # A cross-test shows images that were named under its source's classes, so it stays with them.
     drafts = list(class_set.studies.filter(opened_at=None, source=None).values_list("pk", flat=True))
     edited = class_set
@@ -160,6 +127,13 @@ def save_edit(class_set: ClassSet, entries: Sequence[Entry], seen: str) -> Class
         clear_previews(drafts)
         Verdict.objects.filter(photo__collection__class_set=edited).delete()
     return edited
+
+
+@transaction.atomic
+def delete_set(class_set: ClassSet) -> None:
+    if class_set.is_in_use:
+        raise LaconicError("A collection or a study uses these classes, so they cannot be deleted.")
+    class_set.delete()
 
 
 def clear_previews(drafts: Sequence[int]) -> None:
@@ -193,25 +167,8 @@ def _move_photos(class_set: ClassSet, names: Sequence[str], heirs: dict[str, str
     photos.filter(label__in=renamed).update(label=new_label)
 
 
-def _heirs(entries: Sequence[Entry]) -> dict[str, str]:
+def heirs_of(entries: Sequence[Entry]) -> dict[str, str]:
     return {old: entry.name for entry in entries for old in entry.was}
-
-
-def _changes(entry: Entry, olds: list[Entry]) -> list[str]:
-    changes = []
-    if not olds:
-        changes.append(f"Add “{entry.name}”.")
-    elif len(olds) > 1:
-        changes.append(f"Merge {_quoted(entry.was)} into “{entry.name}”.")
-    elif olds[0].name != entry.name:
-        changes.append(f"Rename “{olds[0].name}” to “{entry.name}”.")
-    had = [wnid for old in olds for wnid in old.members]
-    for verb, these, others in (("gains", entry.members, set(had)), ("loses", had, set(entry.members))):
-        if wnids := [wnid for wnid in these if wnid not in others]:
-            changes.append(f"“{entry.name}” {verb} {', '.join(map(describe, wnids))}.")
-    if entry.hint != (olds[0].hint if olds else ""):
-        changes.append(f"“{entry.name}” has " + (f"the hint “{entry.hint}”." if entry.hint else "no hint."))
-    return changes
 
 
 def _one_line(text: str) -> str:
@@ -221,8 +178,3 @@ def _one_line(text: str) -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
         raise LaconicError(f"{text!a} holds a character that cannot be shown.")
     return text
-
-
-def _quoted(names: Sequence[str]) -> str:
-    *others, last = (f"“{name}”" for name in names)
-    return f"{', '.join(others)} and {last}" if others else last

@@ -144,7 +144,10 @@ class _Intake:
             line.detail = f"the same picture as {photo.name}, which stays “{photo.label}”"
         else:
             line.outcome = Outcome.PRESENT
-            line.detail = "" if photo.name == found.name else f"the same picture as {photo.name}"
+            if photo.is_retired or photo.name != found.name:
+                line.detail = f"the same picture as {photo.name}" + (
+                    ", which stays retired" if photo.is_retired else ""
+                )
             _fill_in(photo, credits)
         line.photo = photo
         return line

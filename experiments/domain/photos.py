@@ -1,12 +1,14 @@
 """Reviewing a collection: relabelling, retiring and deleting its photos."""
 
+from datetime import timedelta
+
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from experiments.domain import store
 from experiments.domain.classes import clear_previews
-from experiments.domain.uploads import stop_import
-from experiments.models import Cell, Collection, Observer, Photo
+from experiments.models import Cell, Collection, ImageClass, Import, Job, Photo
 from laconic.core.errors import LaconicError
 
 
@@ -23,8 +25,8 @@ def retire(photos: QuerySet[Photo]) -> int:
 
 def restore(photos: QuerySet[Photo]) -> int:
     retired = photos.filter(is_retired=True)
-    classless = retired.exclude(collection__class_set__classes__name=F("label"))
-    if photo := classless.first():
+    its_class = ImageClass.objects.filter(class_set__collections=OuterRef("collection"), name=OuterRef("label"))
+    if photo := retired.filter(~Exists(its_class)).first():
         raise LaconicError(f"“{photo.label}” is no longer a class. Relabel its photos before restoring them.")
     return retired.update(is_retired=False)
 
@@ -49,22 +51,10 @@ def delete(photos: QuerySet[Photo]) -> int:
     return len(ids)
 
 
-@transaction.atomic
-def delete_collection(collection: Collection) -> None:
-    if collection.studies.exists() or Observer.objects.filter(training=collection).exists():
-        raise LaconicError("A study uses this collection, so it cannot be deleted.")
-    for run in collection.imports.filter(job__isnull=False):
-        stop_import(run)
-    collection.imports.all().delete()
-    delete(collection.photos.all())
-    class_set = collection.class_set
-    collection.delete()
-    # An import that was to make its classes, and failed, leaves an empty set.
-    if not (class_set.classes.exists() or class_set.collections.exists() or class_set.studies.exists()):
-        class_set.delete()
-
-
 def _remove_pixels(digests: list[str]) -> None:
+    recent = Import.objects.filter(finished_at=None, created_at__gt=timezone.now() - timedelta(days=1))
+    if recent.exclude(job__status__in=[Job.Status.FAILED, Job.Status.CANCELLED]).exists():
+        return  # an import under way may have found one of these files there, and be about to commit its photo
     for start in range(0, len(digests), 500):
         some = set(digests[start : start + 500])
         # Another collection may hold the same picture.

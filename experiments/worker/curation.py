@@ -1,9 +1,9 @@
 """Imports uploaded photos, and screens a collection's labels."""
 
+from classifiers.catalogue import DEFAULT_NETWORKS
 from experiments.domain import jobs, store
 from experiments.domain.importing import import_photos
 from experiments.domain.screening import queue_screening, unscreened
-from experiments.domain.starter import NETWORKS
 from experiments.domain.uploads import discard_uploads, uploaded_files
 from experiments.models import ClassSet, Collection, Import, Job, Photo, Verdict
 from experiments.worker.observers import load_network
@@ -36,7 +36,7 @@ def screen(batch: list[Job]) -> None:
     photos = list(unscreened(collection).order_by("pk")[:SCREENED_AT_ONCE])
     sources = [store.source(photo.digest) for photo in photos]
     verdicts = []
-    for network in NETWORKS if photos else ():
+    for network in DEFAULT_NETWORKS if photos else ():
         for photo, scores in zip(photos, load_network(network, mapping).probabilities(sources), strict=True):
             answer = "" if (top := top_answer(scores)) is None else mapping.names[top]
             verdicts.append(Verdict(photo=photo, network=network, answer=answer, score=float(scores.max())))

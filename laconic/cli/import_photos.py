@@ -53,15 +53,15 @@ def command(
     if classes and new_classes:
         raise click.UsageError("Give --classes or --new-classes, not both.")
     open_site()
+    from experiments.domain.collections import delete_collection
     from experiments.domain.import_reports import IN_COLLECTION, report_csv
     from experiments.domain.importing import import_photos
-    from experiments.domain.photos import delete_collection
     from experiments.models import Collection, Import
     from laconic.core.layouts import find_photos, on_disk, with_idx_labels
 
     source = paths[0].resolve().name
     name = _name(collection or source)
-    is_new = not Collection.objects.filter(name=name).exists()
+    is_new = not Collection.objects.filter(name__iexact=name).exists()
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -97,10 +97,11 @@ def _collection(
 ) -> "Collection":
     from django.contrib.auth.models import User
 
+    from experiments.domain.collections import save_collection
     from experiments.domain.starter import load_starter
     from experiments.models import Collection
 
-    if collection := Collection.objects.filter(name=name).first():
+    if collection := Collection.objects.filter(name__iexact=name).first():
         if (wanted := classes or new_classes) and wanted.lower() != collection.class_set.name.lower():
             raise LaconicError(f"“{name}” has the classes “{collection.class_set.name}”. Name another --collection.")
         return collection
@@ -111,9 +112,9 @@ def _collection(
     if listing.is_idx and not classes:
         new_classes = new_classes or IDX_CLASSES
     class_set = _class_set(classes, new_classes, user)
-    if user and class_set.owner not in (None, user):
-        raise LaconicError(f"The classes “{class_set.name}” belong to {class_set.owner}.")
-    return Collection.objects.get_or_create(name=name, class_set=class_set, owner=class_set.owner or user)[0]
+    collection = Collection(name=name, class_set=class_set, owner=user or class_set.owner)
+    save_collection(collection)
+    return collection
 
 
 def _class_set(name: str | None, new_name: str | None, owner: Any) -> "ClassSet":

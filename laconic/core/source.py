@@ -50,6 +50,13 @@ def load_source(file: str | Path | IO[bytes]) -> Image.Image:
         raise LaconicError(f"not a readable image: {getattr(error, 'strerror', None) or error}") from error
 
 
+def is_image(file: IO[bytes]) -> bool:
+    """By its first bytes alone, so that a damaged photo still counts, and says what is wrong when it is loaded."""
+    Image.init()
+    start = file.read(16)
+    return any(accept(start) for name, (_, accept) in Image.OPEN.items() if name in FORMATS and accept)
+
+
 def to_source(image: Image.Image) -> Image.Image:
     """Upright 8-bit sRGB on white, without metadata, and no longer than LONG_SIDE."""
     white = _white_value(image)

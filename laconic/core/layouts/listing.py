@@ -17,13 +17,14 @@ from laconic.core.layouts import devkit
 from laconic.core.layouts.files import File, unpacked
 from laconic.core.layouts.found import Found, Skipped
 from laconic.core.layouts.label_tables import PhotoIndex, apply_table
-from laconic.core.source import load_source, to_source
+from laconic.core.source import is_image, load_source, to_source
 
 # Decodes one photo to its source, in any thread, or raises LaconicError.
 Loader = Callable[[], Image.Image]
 
 MAX_LABEL_BYTES = 512 * 2**20  # of all the tables and IDX files of one import
 _PHOTO = re.compile(r"\.(jpe?g|jpe|jfif|mpo|png|webp|tiff?|gif|bmp|p[pgbn]m|jp2|avif|hei[cf]|hif)$")
+_EXTENSION = re.compile(r"\.[a-z]\w{0,4}$")
 _TABLE = re.compile(r"\.(csv|tsv|txt)$")
 _IDX = re.compile(r"idx([13])[-._]ubyte(\.gz)?$")
 
@@ -108,6 +109,8 @@ def _sort_files(listing: Listing) -> dict[str, bytes]:
                 labels[file.name] = file.read()
             elif lower.endswith((".xlsx", ".xls", ".ods", ".numbers")):
                 raise LaconicError('a spreadsheet: save it as "CSV UTF-8" to use its labels')
+            elif not _EXTENSION.search(lower) and is_image(io.BytesIO(file.read())):
+                listing.photos.append(Found(file.name))
             else:
                 raise LaconicError("not a photo, a table or an archive, by its extension")
         except LaconicError as error:

@@ -1,0 +1,117 @@
+"""Collections, what is uploaded into them, and the choice of photos to review."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from experiments.domain import screening
+from experiments.domain.classes import latest_sets
+from experiments.forms.classes import SharingForm
+from experiments.models import ClassSet, Collection, ImageClass, Photo
+
+
+def _sets_open_to(owner: Any) -> QuerySet[ClassSet]:
+    filled = latest_sets().filter(Exists(ImageClass.objects.filter(class_set=OuterRef("pk"))))
+    return filled.filter(Q(owner=None) | Q(owner=owner))
+
+
+def _class_choices(collection: Collection) -> list[tuple[str, str]]:
+    return [(name, name) for name in collection.class_set.mapping().names]
+
+
+class NewCollectionForm(SharingForm):
+    name = forms.CharField(max_length=100)
+    class_set: forms.ModelChoiceField = forms.ModelChoiceField(
+        None,
+        required=False,
+        label="Classes",
+        empty_label="Make new classes from the photos' labels",
+        help_text="Collections that are used together, such as a test set and its training set, take the same classes.",
+    )
+
+    def __init__(self, user: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__(user, *args, **kwargs)
+        self.fields["class_set"].queryset = _sets_open_to(user)  # type: ignore[attr-defined]
+
+
+class CollectionForm(forms.Form):
+    name = forms.CharField(max_length=100)
+    class_set: forms.ModelChoiceField = forms.ModelChoiceField(
+        None,
+        label="Classes",
+        empty_label=None,
+        help_text="Another set must have a class for every photo in use. Opened studies keep their classes.",
+    )
+
+    def __init__(self, collection: Collection, data: Any = None) -> None:
+        super().__init__(data, initial={"name": collection.name, "class_set": collection.class_set_id})
+        sets = _sets_open_to(collection.owner) | ClassSet.objects.filter(pk=collection.class_set_id)
+        self.fields["class_set"].queryset = sets  # type: ignore[attr-defined]
+
+
+class UploadForm(forms.Form):
+    label = forms.ChoiceField(required=False, label="Class")
+    per_class = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=10**9,
+        label="Photos per class",
+        help_text="Draws a balanced sample.",
+        widget=forms.NumberInput({"placeholder": "All"}),
+    )
+    seed = forms.IntegerField(initial=1, min_value=0, max_value=10**9, help_text="The same seed draws the same sample.")
+
+    def __init__(self, collection: Collection, data: Any = None) -> None:
+        super().__init__(data)
+        choices = [("", "As their folders or tables say"), *_class_choices(collection)]
+        self.fields["label"].choices = choices  # type: ignore[attr-defined]
+
+
+class GridForm(forms.Form):
+    """Which of a collection's photos the grid shows."""
+
+    SHOWN = {
+        "": "Photos in use",
+        "doubted": "That some network gets wrong",
+        "mislabelled": "That every network gets wrong",
+        "retired": "Retired photos",
+    }
+    label = forms.CharField(required=False, widget=forms.HiddenInput)
+    show = forms.ChoiceField(required=False, choices=SHOWN)
+    search = forms.CharField(required=False, max_length=255, widget=forms.SearchInput({"placeholder": "File name"}))  # type: ignore[attr-defined]
+
+    def of_every_class(self, collection: Collection) -> QuerySet[Photo]:
+        show = self.cleaned_data["show"]
+        photos = collection.photos.filter(is_retired=show == "retired")
+        if search := self.cleaned_data["search"]:
+            photos = photos.filter(name__icontains=search)
+        if show == "doubted":
+            return screening.doubted(photos)
+        return screening.likely_mislabelled(photos) if show == "mislabelled" else photos
+
+    def photos(self, collection: Collection) -> QuerySet[Photo]:
+        photos, label = self.of_every_class(collection), self.cleaned_data["label"]
+        return photos.filter(label=label) if label else photos
+
+
+class PhotoForm(forms.ModelForm):
+    label = forms.ChoiceField(label="Class")
+    url = forms.URLField(required=False, max_length=1000, label="Address of the original", assume_scheme="https")
+
+    class Meta:
+        model = Photo
+        fields = ["label", "author", "licence", "url", "changes", "is_retired"]
+        labels = {"is_retired": "Retired"}
+        widgets = dict.fromkeys(("author", "licence", "changes"), forms.TextInput)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.classes = dict(_class_choices(self.instance.collection))
+        former = {self.instance.label: f"{self.instance.label} (no longer a class)"}
+        self.fields["label"].choices = {name: self.classes.get(name) or former[name] for name in self.classes | former}  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        label = self.cleaned_data.get("label")
+        if label and label not in self.classes and not self.cleaned_data.get("is_retired"):
+            self.add_error("label", "Choose one of the present classes, or leave the photo retired.")

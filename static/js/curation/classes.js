@@ -1,0 +1,94 @@
+// The editor of a class set. It posts the whole set as it should become, and the server says what that would change.
+import { badge, counted } from "./elements.js";
+import { pickMembers } from "./members.js";
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const { entries } = data;
+const counts = new Map(data.counts);
+const form = document.getElementById("editor");
+const list = document.getElementById("classes");
+const add = document.getElementById("add");
+const atFirst = JSON.stringify(entries);
+let leaving = false;
+
+const part = (row, name) => row.querySelector(`[data-part=${name}]`);
+
+function draw(focusAt, focusOn = "name") {
+  list.replaceChildren(...entries.map(rowOf));
+  add.disabled = entries.length >= data.most;
+  const row = list.children[Math.min(focusAt, entries.length - 1)];
+  if (row) part(row, part(row, focusOn).disabled ? "name" : focusOn).focus();
+}
+
+function rowOf(entry, place) {
+  const row = document.getElementById("class-row").content.firstElementChild.cloneNode(true);
+  for (const field of ["name", "hint"]) {
+    part(row, field).value = entry[field];
+    part(row, field).oninput = (event) => (entry[field] = event.target.value);
+  }
+  for (const [name, to] of [["up", place - 1], ["down", place + 1]]) {
+    part(row, name).disabled = !entries[to];
+    part(row, name).onclick = () => {
+      entries.splice(to, 0, ...entries.splice(place, 1));
+      draw(to, name);
+    };
+  }
+  part(row, "members").textContent = counted(entry.members.length, "member");
+  part(row, "members").onclick = () => pickMembers(entry, entries, data.imagenet, () => draw(place, "members"));
+  part(row, "merge").disabled = entries.length < 2;
+  part(row, "merge").onclick = () => merge(entry, place);
+  part(row, "remove").onclick = () => {
+    entries.splice(place, 1);
+    draw(place);
+  };
+  part(row, "state").append(...badgesOf(entry));
+  return row;
+}
+
+function badgesOf(entry) {
+  const photos = entry.was.reduce((sum, name) => sum + (counts.get(name) ?? 0), 0);
+  const badges = [photos ? badge(counted(photos, "photo")) : badge("No photos", "warning")];
+  if (!entry.members.length && entries.some((other) => other.members.length)) badges.push(badge("No members", "warning"));
+  const members = new Set(entry.members);
+  for (const other of entries) {
+    if (other !== entry && other.members.some((wnid) => members.has(wnid))) {
+      badges.push(badge(`Shares a member with ${other.name}`, "error"));
+    }
+  }
+  return badges;
+}
+
+function merge(entry, place) {
+  const dialog = document.getElementById("merge");
+  const choice = dialog.querySelector("select");
+  const others = entries.filter((other) => other !== entry);
+  dialog.querySelector("h2").textContent = `Merge “${entry.name}”`;
+  choice.replaceChildren(...others.map((other) => new Option(other.name)));
+  dialog.returnValue = "";
+  dialog.onclose = () => {
+    if (!dialog.returnValue) return;
+    const heir = others[choice.selectedIndex];
+    heir.members = [...new Set([...heir.members, ...entry.members])];
+    heir.was.push(...entry.was);
+    entries.splice(place, 1);
+    draw(entries.indexOf(heir));
+  };
+  dialog.showModal();
+}
+
+add.onclick = () => draw(entries.push({ name: "", hint: "", members: [], was: [] }) - 1);
+document.getElementById("sort").onclick = () => {
+  entries.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
+  draw();
+};
+document.getElementById("cancel").onclick = () => {
+  leaving = true;
+};
+form.onsubmit = () => {
+  form.elements.entries.value = JSON.stringify(entries);
+  leaving = true;
+};
+addEventListener("beforeunload", (event) => {
+  if (!leaving && (data.unsaved || JSON.stringify(entries) !== atFirst)) event.preventDefault();
+});
+draw();
