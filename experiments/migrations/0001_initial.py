@@ -42,6 +42,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('is_public', models.BooleanField(default=False)),
+                ('first_published_at', models.DateTimeField(blank=True, null=True)),
                 ('answers_released_at', models.DateTimeField(blank=True, null=True)),
                 ('answers_were_shown', models.BooleanField(default=False)),
             ],

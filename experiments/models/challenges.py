@@ -12,8 +12,10 @@ class Challenge(models.Model):
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="challenge")
     is_public = models.BooleanField(default=False)
+    # Taking it down does not clear this: the images are out, so the answers stay secret until they are released.
+    first_published_at = models.DateTimeField(null=True, blank=True)
     answers_released_at = models.DateTimeField(null=True, blank=True)
-    # When it was published, some of its photos had been in a public gallery, under their classes.
+    # When it was first published, some of its photos may have been in a public gallery, under their classes.
     answers_were_shown = models.BooleanField(default=False)
 
     def __str__(self) -> str:
