@@ -11,6 +11,12 @@ class Handler(NamedTuple):
 
 
 HANDLERS = {
+    "freeze": Handler("experiments.worker.challenges.pack"),
+    "leaderboard": Handler("experiments.worker.challenges.enter"),
+    "import": Handler("experiments.worker.curation.import_uploads"),
+    "screen": Handler("experiments.worker.curation.screen"),
+    "results": Handler("experiments.worker.results.compute"),
+    "cross": Handler("experiments.worker.cross_classification.classify"),
     "ladders": Handler("experiments.worker.ladders.render_ladders"),
     "prepare": Handler("experiments.worker.observers.prepare"),
     "search": Handler("experiments.worker.search.search", "experiments.worker.search.batch_size"),
