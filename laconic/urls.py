@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("experiments.views.accounts")),
     path("", include("experiments.views.health")),
     path("", include("experiments.views.images")),
+    path("", include("experiments.views.results")),
     path("", include("experiments.views.classes")),
     path("", include("experiments.views.collections")),
     path("", include("experiments.views.photos")),

@@ -10,17 +10,37 @@ from itertools import islice
 BYTE_ORDER_MARK = "\ufeff"
 ROWS_AT_ONCE = 1000
 
-# What starts a formula, even after spaces. The apostrophe is here so that escaping can be undone.
-_RISKY_START = re.compile(r"['\t\r\n]|\s*[=+\-@＝＋－＠]")
+# Where a cell may begin. Where lists are written with semicolons, Excel splits there, and at any line break.
+_CELL_START = r"(?:^|(?<=[;\r\n]))"
+# What starts a formula, even after spaces or quotes. The apostrophe is here so that escaping can be undone.
+_FORMULA = r"""(?='|(?:[^\S\r\n]|")*[=+\-@＝＋－＠])"""
+_TO_ESCAPE = re.compile(rf"^(?=[\t\r\n])|{_CELL_START}{_FORMULA}")
+_ESCAPE = re.compile(rf"^'(?=[\t\r\n])|{_CELL_START}'{_FORMULA}")
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_NUMBER_OR_DATE = re.compile(rf"(?=\D*\d)(?:[\d\s.,:/%$€£()+\-et]|[ap]m|{_MONTH})+", re.IGNORECASE)
+_PLAIN_NUMBER = re.compile(r"(?=.{1,15}\Z)(?:0|[1-9]\d*)(?:\.\d*[1-9])?", re.ASCII)  # which comes back as it was
+_NO_TEXT = re.compile(r"None|NA|[Nn]/[Aa]|NULL|null|NaN|nan|<NA>|(?i:true|false|inf|infinity)|(?:1\.)?#[A-Z].*")
 
 
 def escaped(text: str) -> str:
-    """The text, after an apostrophe if a spreadsheet would run it as a formula."""
-    return f"'{text}" if _RISKY_START.match(text) else text
+    """The text, with an apostrophe wherever a spreadsheet would start a formula."""
+    return _TO_ESCAPE.sub("'", text)
 
 
 def unescaped(text: str) -> str:
-    return text[1:] if text.startswith("'") and _RISKY_START.match(text, 1) else text
+    return _ESCAPE.sub("", text)
+
+
+def guarded(text: str) -> str:
+    """Escaped, and also kept from being taken for a number, a date or a missing value, as 007, 3-4 and None are."""
+    safe = escaped(text)
+    misread = _NO_TEXT.fullmatch(text) or (_NUMBER_OR_DATE.fullmatch(text) and not _PLAIN_NUMBER.fullmatch(text))
+    return f"'{safe}" if misread and not safe.startswith("'") else safe
+
+
+def unguarded(text: str) -> str:
+    return re.sub(f"{_CELL_START}'", "", text)
 
 
 def csv_chunks(header: Sequence[str], rows: Iterable[Iterable[object]], delimiter: str = ",") -> Iterator[bytes]:
@@ -28,19 +48,20 @@ def csv_chunks(header: Sequence[str], rows: Iterable[Iterable[object]], delimite
 
     None and NaN are empty cells, and booleans are TRUE and FALSE, which pandas, R and Excel all read as such.
     """
-    yield BYTE_ORDER_MARK.encode() + _lines([header], delimiter)
+    yield BYTE_ORDER_MARK.encode() + csv_lines([map(_cell, header)], delimiter)
     remaining = iter(rows)
     while batch := list(islice(remaining, ROWS_AT_ONCE)):
-        yield _lines(batch, delimiter)
+        yield csv_lines((map(_cell, row) for row in batch), delimiter)
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]], delimiter: str = ",") -> bytes:
     return b"".join(csv_chunks(header, rows, delimiter))
 
 
-def _lines(rows: Iterable[Iterable[object]], delimiter: str) -> bytes:
+def csv_lines(rows: Iterable[Iterable[object]], delimiter: str = ",") -> bytes:
+    """Rows whose text is escaped already."""
     out = io.StringIO()
-    csv.writer(out, delimiter=delimiter).writerows(map(_cell, row) for row in rows)
+    csv.writer(out, delimiter=delimiter).writerows(rows)
     return out.getvalue().encode()
 
 

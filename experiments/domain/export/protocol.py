@@ -1,0 +1,25 @@
+"""What a study asked of its participants, and with what it measured."""
+
+from importlib.metadata import version
+from typing import Any
+
+from experiments.models import Study
+from laconic.core.matched import THRESHOLD
+
+# Named one by one, so that no secret can slip in: the link lets anybody play, and an exit earns a payment.
+SETTINGS = (
+    *("name", "slug", "kind", "status", "is_simulated", "opened_at", "closed_at", "reductions", "origins"),
+    *("photos_per_class", "seed", "trials_per_person", "judgements_wanted", "practice_trials", "catch_trials"),
+    *("ladder_steps", "display_size", "may_shrink", "feedback", "time_limit", "bonus_per_100_points", "platform"),
+    *("consent_text", "consent_version", "instructions_text", "debrief_text", "questions", "encoder"),
+)
+
+
+def protocol(study: Study) -> dict[str, Any]:
+    return {name: getattr(study, name) for name in SETTINGS} | {
+        "source_study": study.source.slug if study.source else None,
+        "matched_threshold": THRESHOLD,
+        "class_set": str(study.class_set),
+        "classes": list(study.class_set.classes.values("name", "hint", "members")),
+        "exported_with": {name: version(name) for name in ("laconic-images", "Pillow", "numpy")},
+    }

@@ -1,0 +1,84 @@
+"""A study's export page and its downloads."""
+
+from tempfile import TemporaryFile
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from experiments.domain.access import studies_for
+from experiments.domain.export.bundle import bundle_chunks, bundle_file_name
+from experiments.domain.export.tables import row_counts, stem, table_file_name, tables_of, write_table
+from experiments.domain.jobs import UNFINISHED
+from experiments.domain.watching import MACHINE_JOBS
+from experiments.models import Study
+from experiments.views.guards import study_view
+from laconic.bundle.codebook import MAIN_TABLES
+from laconic.bundle.package import codebook_csv
+
+CSV = "text/csv; charset=utf-8"
+EXCEL_ROWS = 2**20 - 1
+
+
+@require_safe
+@study_view
+def page(request: HttpRequest, study: Study) -> HttpResponse:
+    tables, counts = tables_of(study).values(), row_counts(study)
+    context = {
+        "study": study,
+        "tab": "export",
+        "main_tables": [(table, counts.get(table.name)) for table in tables if table in MAIN_TABLES],
+        "other_tables": [(table, None) for table in tables if table not in MAIN_TABLES],
+        "is_empty": not any(counts.values()),
+        "excel_rows": EXCEL_ROWS,
+        "machines_are_working": study.jobs.filter(kind__in=MACHINE_JOBS, status__in=UNFINISHED).exists(),
+        "cross_tests": studies_for(request.user).filter(source=study),
+        "bundle_name": bundle_file_name(study, with_images=True),
+    }
+    return render(request, "export/page.html", context)
+
+
+@require_safe
+@never_cache
+@study_view
+def table(request: HttpRequest, study: Study, name: str) -> FileResponse:
+    """Sent with its length, so that a browser knows a broken download from a whole one."""
+    if not (chosen := tables_of(study).get(name)):
+        raise Http404
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    rows = write_table(study, chosen, file)
+    file.seek(0)
+    response = FileResponse(file, as_attachment=True, filename=table_file_name(study, chosen, rows), content_type=CSV)
+    response["Laconic-Rows"] = rows
+    return response
+
+
+@require_safe
+@study_view
+def codebook(request: HttpRequest, study: Study) -> HttpResponse:
+    headers = _attachment(f"{stem(study)}-codebook.csv")
+    return HttpResponse(codebook_csv(tables_of(study).values()), CSV, headers=headers)
+
+
+@require_safe
+@never_cache
+@study_view
+def bundle(request: HttpRequest, study: Study, with_images: bool) -> StreamingHttpResponse:
+    headers = _attachment(bundle_file_name(study, with_images))
+    return StreamingHttpResponse(bundle_chunks(study, with_images), "application/zip", headers=headers)
+
+
+def _attachment(name: str) -> dict[str, str | None]:
+    return {"Content-Disposition": content_disposition_header(True, name)}
+
+
+urlpatterns = [
+    path("studies/<slug:slug>/export/", page, name="study_export"),
+    path("studies/<slug:slug>/export/codebook.csv", codebook, name="export_codebook"),
+    path("studies/<slug:slug>/export/<slug:name>.csv", table, name="export_table"),
+    path("studies/<slug:slug>/export/bundle.zip", bundle, {"with_images": True}, name="export_bundle"),
+    path("studies/<slug:slug>/export/tables.zip", bundle, {"with_images": False}, name="export_tables"),
+]

@@ -1,0 +1,265 @@
+"""Every exported table and column. The files' headers, the codebook and the package's schemas all come from here."""
+
+from laconic.bundle.table import BOOLEAN, INTEGER, NUMBER, TEXT, TIME, WORD, Column, Table
+
+SESSION = Column("session", INTEGER, "One participant's run. It is no platform's id.")
+POSITION = Column("position", INTEGER, "The trial's place in its session, from 0.")
+PHOTO = Column("photo", INTEGER, "The photo's id in photos.csv.")
+LABEL = Column("label", TEXT, "The photo's true class, as it was when the study opened.")
+REDUCTION = Column("reduction", WORD, "crop, colour, resolution or combined; none for a photo that is shown whole.")
+ORIGIN = Column("origin", TEXT, "In a cross-test, whose image was shown: original, people or a classifier. Else empty.")
+ROLE = Column("role", WORD, "main, practice or catch.")
+OBSERVER = Column("observer", TEXT, "The classifier's name in observers.csv.")
+STEP = Column("step", INTEGER, "The frame's number. 0 is the void, or the only frame of a cross-test or catch trial.")
+SETTING = (
+    Column("left", INTEGER, "The crop's first column, in pixels of the original, from 0."),
+    Column("top", INTEGER, "The crop's first row."),
+    Column("right", INTEGER, "The column after the crop's last."),
+    Column("bottom", INTEGER, "The row after the crop's last."),
+    Column("scale", INTEGER, "The resolution: the long side that the whole photo would have, in pixels."),
+    Column("levels", INTEGER, "Levels in each colour channel, from 1 to 256."),
+)
+BYTES = Column("bytes", INTEGER, "The image's size as a PNG, by the study's encoder.")
+ORIGINAL_BYTES = Column("original_bytes", INTEGER, "The bytes of the whole photo.")
+MEASURES = (
+    Column("width", INTEGER, "Of the image in pixels, before any enlargement."),
+    Column("height", INTEGER, "Of the image in pixels, before any enlargement."),
+    BYTES,
+    ORIGINAL_BYTES,
+    Column("ratio", NUMBER, "bytes / original_bytes."),
+)
+VIEWING = (
+    Column("looked_ms", INTEGER, "Milliseconds on screen with the tab in view, by the browser's clock."),
+    Column("away_ms", INTEGER, "Milliseconds with the tab hidden."),
+    Column("display_size", INTEGER, "The side of the square in which the image was shown, in CSS pixels."),
+    Column("pixel_ratio", NUMBER, "Device pixels to a CSS pixel. It changes with the browser's zoom."),
+)
+
+
+def _found(kind: str, name: str) -> tuple[Column, ...]:
+    return (
+        Column(f"{kind}_bytes", INTEGER, f"Of the {name}. Empty where the photo has none."),
+        Column(f"{kind}_ratio", NUMBER, f"{kind}_bytes / original_bytes."),
+        Column(f"{kind}_blank_like", BOOLEAN, f"Whether a blank of the {name}'s mean colour gets the true class too."),
+    )
+
+
+SESSIONS = Table(
+    "sessions",
+    "Sessions",
+    "One row for each person who arrived, with how their run ended, its flags and any exclusion.",
+    [
+        SESSION,
+        Column("status", WORD, "completed, failed_checks, playing, dropped_out, withdrew, no_consent or screened_out."),
+        Column("withdrawn", BOOLEAN, "Whether the person withdrew, which deleted their trials and answers."),
+        Column("excluded", BOOLEAN, "Whether the researcher excluded the run from the results."),
+        Column("exclusion_reason", TEXT, "The researcher's reason."),
+        Column("flags", TEXT, "Reasons to look twice at the run, separated by |. A flag excludes nobody."),
+        Column("consent_version", TEXT, "A hash of the consent text that the person agreed to."),
+        Column("main_trials", INTEGER, "Main trials that have ended."),
+        Column("right_guesses", INTEGER, "Main trials that ended on a right guess."),
+        Column("points", INTEGER, "Points from main trials."),
+        Column("started_at", TIME, "When the run began, in UTC."),
+        Column("finished_at", TIME, "When it finished, in UTC."),
+    ],
+    key=["session"],
+)
+TRIALS = Table(
+    "trials",
+    "Trials",
+    "One row for each person and photo, with the outcome and the frame on which it ended.",
+    [
+        SESSION,
+        POSITION,
+        ROLE,
+        Column("counted", BOOLEAN, "Whether results rest on it: a main trial that has ended, in a run not excluded."),
+        PHOTO,
+        Column("photo_name", TEXT, "The file that the photo came from."),
+        LABEL,
+        REDUCTION,
+        ORIGIN,
+        Column("outcome", WORD, "right, wrong, gave_up, timed_out, abandoned or under_way."),
+        Column("answer", TEXT, "The class guessed. Empty without a guess."),
+        Column("recognised", BOOLEAN, "Whether the guess was right and not made at the void, where it is luck."),
+        STEP,
+        *SETTING,
+        *MEASURES,
+        Column("points", INTEGER, "Won or lost by the guess."),
+        *VIEWING,
+        Column("started_at", TIME, "When the trial began, in UTC."),
+        Column("last_action_at", TIME, "When its last action arrived, in UTC."),
+    ],
+    key=["session", "position"],
+    refers_to={"sessions": ["session"], "photos": ["photo"]},
+)
+ACTIONS = Table(
+    "actions",
+    "Actions",
+    "One row for each frame that a person acted on: what they saw, for how long, and what they did.",
+    [
+        SESSION,
+        POSITION,
+        STEP,
+        Column("kind", WORD, "enhance, guess, give_up or time_out."),
+        Column("choice", TEXT, "The class guessed, or in a steered study the move chosen."),
+        *SETTING,
+        BYTES,
+        *VIEWING,
+        Column("at", TIME, "When the action arrived, in UTC."),
+    ],
+    key=["session", "position", "step"],
+    refers_to={"trials": ["session", "position"]},
+)
+MACHINE_RESULTS = Table(
+    "machine_results",
+    "Machine results",
+    "One row for each classifier, photo and reduction: its guess on the people's ladder, and its two minimal images.",
+    [
+        OBSERVER,
+        PHOTO,
+        LABEL,
+        REDUCTION,
+        ORIGIN,
+        ORIGINAL_BYTES,
+        Column("last_frame_answer", TEXT, "Its top class on the original, or on a cross-test's image. Empty: a tie."),
+        Column("matched_step", INTEGER, "The first frame after the void with a top score above 0.5, else the last."),
+        Column("matched_answer", TEXT, "Its one guess, made on that frame. Empty for a tie."),
+        Column("matched_right", BOOLEAN, "Whether that guess was the label."),
+        Column("matched_bytes", INTEGER, "Of that frame."),
+        Column("matched_ratio", NUMBER, "matched_bytes / original_bytes."),
+        *_found("minimal", "minimal image"),
+        *_found("confident", "confident minimal image"),
+        Column("evaluations", INTEGER, "How many images the search had classified."),
+        Column("search_version", TEXT, "Of the search procedure."),
+    ],
+    refers_to={"observers": ["observer"], "photos": ["photo"]},
+)
+MODEL_VS_HUMAN = Table(
+    "model_vs_human",
+    "Cross-test trials",
+    "People's counted trials and the classifiers' answers on the same images, in model-vs-human's format.",
+    [
+        Column("subj", TEXT, "subject-SESSION, or a classifier's name. In a study of bots, each starts simulated-."),
+        Column("session", INTEGER, "Always 1."),
+        Column("trial", INTEGER, "The observer's trial, from 1. Abandoned trials are left out."),
+        Column("rt", NUMBER, "Seconds to the guess, with the tab in view. NaN without a guess, and for classifiers."),
+        Column("object_response", TEXT, "The class answered, or na for giving up, running out of time or a tie."),
+        Column("category", TEXT, "The true class."),
+        Column("condition", TEXT, "ORIGIN-REDUCTION: whose image it is, and how it was reduced."),
+        Column("imagename", WORD, "TRIAL_photoID.png. With the condition, its last part names the image."),
+    ],
+    is_foreign=True,
+)
+ANSWERS = Table(
+    "answers",
+    "Answers",
+    "One row for each person and question of the study's questionnaire.",
+    [
+        SESSION,
+        Column("question", INTEGER, "The question's number, from 1."),
+        Column("question_text", TEXT, "The question."),
+        Column("answer", TEXT, "What the person chose or typed."),
+    ],
+    key=["session", "question"],
+    refers_to={"sessions": ["session"]},
+)
+MINIMAL_IMAGES = Table(
+    "minimal_images",
+    "Minimal images",
+    "People's representative image and each classifier's two, by photo and reduction; in a cross-test, those shown.",
+    [
+        Column("file", WORD, "Its path in the bundle."),
+        Column("observer", TEXT, "people, or a classifier's name; in a cross-test, the image's origin."),
+        Column("kind", WORD, "human (the lower-median right guess), minimal, confident, or in a cross-test shown."),
+        PHOTO,
+        LABEL,
+        REDUCTION,
+        *SETTING,
+        *MEASURES,
+        Column("blank_like", BOOLEAN, "A classifier's: whether a blank of its mean colour gets the true class too."),
+        Column("right_guesses", INTEGER, "People's: how many right guesses it stands for."),
+        Column("provisional", BOOLEAN, "People's: whether those are fewer than three."),
+    ],
+    key=["file"],
+    refers_to={"photos": ["photo"]},
+)
+VERDICTS = Table(
+    "verdicts",
+    "Cross-classification",
+    "What each classifier calls everybody's minimal images. Workers add to it when the results page is opened.",
+    [
+        Column("file", WORD, "The image, as in minimal_images.csv."),
+        OBSERVER,
+        Column("answer", TEXT, "The class with the top score. Empty for a tie."),
+        Column("is_right", BOOLEAN, "Whether that is the label."),
+    ],
+    key=["file", "observer"],
+    refers_to={"minimal_images": ["file"], "observers": ["observer"]},
+)
+FRAMES = Table(
+    "frames",
+    "Frames",
+    "Every frame of every ladder, from the void to the original.",
+    [PHOTO, ROLE, REDUCTION, ORIGIN, STEP, *SETTING, *MEASURES],
+    refers_to={"photos": ["photo"]},
+)
+MACHINE_SCORES = Table(
+    "machine_scores",
+    "Machine scores",
+    "What each classifier made of every frame, from which the matched protocol follows at any threshold.",
+    [
+        OBSERVER,
+        PHOTO,
+        REDUCTION,
+        ORIGIN,
+        STEP,
+        Column("answer", TEXT, "The class with the top score. Empty for a tie."),
+        Column("top_score", NUMBER, "That score, from 0 to 1."),
+        Column("label_score", NUMBER, "The true class's score."),
+    ],
+    refers_to={"observers": ["observer"], "photos": ["photo"]},
+)
+SEARCH_PATHS = Table(
+    "search_paths",
+    "Search paths",
+    "The settings by which each search went from the original, through the confident image, to the minimal one.",
+    [OBSERVER, PHOTO, REDUCTION, Column("move", INTEGER, "The place on the path. 0 is the original."), *SETTING],
+    key=["observer", "photo", "reduction", "move"],
+    refers_to={"observers": ["observer"], "photos": ["photo"]},
+)
+PHOTOS = Table(
+    "photos",
+    "Photos",
+    "The study's photos, with their credits.",
+    [
+        Column("photo", INTEGER, "The photo's id."),
+        Column("file", WORD, "The path in the bundle of its pixels, from which every image is rendered."),
+        Column("name", TEXT, "The file that it came from."),
+        LABEL,
+        ROLE,
+        Column("width", INTEGER, "In pixels."),
+        Column("height", INTEGER, "In pixels."),
+        Column("digest", TEXT, "The SHA-256 of 'WIDTH,HEIGHT,' and its RGB pixels."),
+        Column("author", TEXT, "Who made it."),
+        Column("licence", TEXT, "The terms that it came under."),
+        Column("url", TEXT, "Where it came from."),
+        Column("changes", TEXT, "How it differs from the credited work."),
+    ],
+    key=["photo"],
+)
+OBSERVERS = Table(
+    "observers",
+    "Classifiers",
+    "The study's classifiers, with their sources.",
+    [
+        Column("observer", TEXT, "The classifier's name."),
+        Column("source", TEXT, "Where the model comes from."),
+        Column("weights_hash", TEXT, "The SHA-256 of its weights."),
+        Column("file", WORD, "A fitted baseline's path in the bundle. Networks are loaded by name."),
+    ],
+    key=["observer"],
+)
+
+MAIN_TABLES = (SESSIONS, TRIALS, ACTIONS, MACHINE_RESULTS, MODEL_VS_HUMAN)
+SUPPORTING_TABLES = (ANSWERS, MINIMAL_IMAGES, VERDICTS, FRAMES, MACHINE_SCORES, SEARCH_PATHS, PHOTOS, OBSERVERS)
+TABLES = {table.name: table for table in (*MAIN_TABLES, *SUPPORTING_TABLES)}

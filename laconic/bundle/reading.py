@@ -1,0 +1,53 @@
+"""Opens a bundle, and reads its tables back, with their text exactly as it was typed."""
+
+import csv
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from laconic.bundle.package import DESCRIPTOR
+from laconic.bundle.table import BOOLEAN, INTEGER, NUMBER, TEXT, Table
+from laconic.core.errors import LaconicError
+from laconic.core.reductions import Setting
+from laconic.core.spreadsheet import unguarded
+
+Folder = Path | zipfile.Path
+Row = dict[str, Any]
+
+_INNER_PATH = re.compile(r"[\w-][\w.-]*(/[\w-][\w.-]*)*")
+_READERS: dict[str, Callable[[str], Any]] = {
+    INTEGER: lambda text: int(text) if text else None,
+    NUMBER: lambda text: float(text) if text else None,
+    BOOLEAN: {"TRUE": True, "FALSE": False}.get,
+    TEXT: unguarded,
+}
+
+
+def read_rows(folder: Folder, table: Table) -> Iterator[Row]:
+    readers = {column.name: _READERS.get(column.type, str) for column in table.columns}
+    with (folder / table.file_name).open(encoding="utf-8-sig", newline="") as file:
+        for row in csv.DictReader(file, restval=""):
+            yield {name: read(row[name]) for name, read in readers.items()}
+
+
+def setting_of(row: Row) -> Setting:
+    return Setting(*(row[name] for name in Setting._fields))
+
+
+def open_bundle(path: Path) -> Folder:
+    """A zip, or the folder that it was unpacked to. Either may have gained a folder around its files."""
+    top: Folder = path if path.is_dir() else zipfile.Path(path)
+    for folder in chain([top], top.iterdir()):
+        if folder.is_dir() and (folder / DESCRIPTOR).exists():
+            return folder
+    raise LaconicError(f"{path} is not a bundle: it has no {DESCRIPTOR}.")
+
+
+def member(folder: Folder, name: str) -> Folder:
+    """A file that the bundle itself names, and which therefore may not lead out of it."""
+    if not _INNER_PATH.fullmatch(name):
+        raise LaconicError(f"The bundle names a file outside itself: {name!r}")
+    return folder / name
