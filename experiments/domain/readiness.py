@@ -63,6 +63,8 @@ def _problems(study: Study, draw: Draw, names: list[str]) -> Iterator[str]:
         yield "Choose at least one reduction."
     if study.kind == Study.Kind.CROSS_TEST:
         yield from _source_problems(study)
+    elif study.collection.imports.filter(job__status__in=jobs.UNFINISHED).exists():
+        yield f"Photos are still being imported into “{study.collection}”. Wait for them, or stop the import."
     aside = len(draw.practice) + len(draw.catch)
     after = f" once {aside} are set aside for practice and catch trials" if aside else ""
     if not draw.main and study.kind == Study.Kind.CROSS_TEST:

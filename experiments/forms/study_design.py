@@ -48,6 +48,8 @@ def _check_exit(text: str) -> None:
         platforms.check_exit(text)
     except LaconicError as error:
         raise ValidationError(str(error)) from error
+    if "webstudy_credit" in text and "{id}" not in text and "survey_code=XXXX" not in text:
+        raise ValidationError("SONA could not tell whom to credit. End the URL with survey_code=XXXX.")
 
 
 def _exit(label: str, help_text: str) -> forms.CharField:
@@ -128,13 +130,3 @@ class DesignForm(forms.ModelForm):
 
     def clean_bonus_per_100_points(self) -> Any:
         return self.cleaned_data["bonus_per_100_points"] or 0
-
-    def clean(self) -> None:
-        credit = self.cleaned_data.get("exit_completed", "")
-        names_person = "{id}" in credit or "survey_code=XXXX" in credit
-        if (
-            self.cleaned_data.get("platform") == Study.Platform.SONA
-            and "webstudy_credit" in credit
-            and not names_person
-        ):
-            self.add_error("exit_completed", "SONA could not tell whom to credit. End the URL with survey_code=XXXX.")

@@ -6,7 +6,7 @@ from classifiers.catalogue import DEFAULT_NETWORKS
 from experiments.domain import enrolment, studies
 from experiments.domain.drafts import create_draft
 from experiments.domain.readiness import assess
-from experiments.models import Cell, Observer, Photo, Study
+from experiments.models import Cell, Job, Observer, Photo, Study
 from laconic.core.errors import LaconicError
 from tests.factories import make_collection, make_photo, make_study, make_user
 
@@ -98,6 +98,13 @@ def test_a_study_that_cannot_work_stays_a_draft(fields, message):
         studies.open_study(study)
     study.refresh_from_db()
     assert study.is_draft and not study.cells.exists()
+
+
+def test_a_study_does_not_freeze_half_an_import():
+    study = make_study(opened=False)
+    study.collection.imports.create(source="photos.zip", job=Job.objects.create(kind="import"))
+    with pytest.raises(LaconicError, match="still being imported"):
+        studies.open_study(study)
 
 
 def test_a_class_that_its_networks_do_not_know_is_named():

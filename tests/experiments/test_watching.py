@@ -132,7 +132,7 @@ def test_participants_can_be_filtered_and_only_the_owner_finds_them_by_platform_
 
 def test_the_payment_list_outlasts_a_withdrawal(client, owner):
     study = make_study(owner=owner, bonus_per_100_points="0.05")
-    run = play(study, lambda turn: "right", steps=1, platform_id="gone", away_ms=20_000)
+    run = play(study, steps=1, platform_id="gone", away_ms=20_000)
     study.sessions.update(started_at=run.finished_at - timedelta(seconds=90))
     before = payment_list(client, study)["gone"]
     expected = {"outcome": "completed", "duration_seconds": "90", "points": "400", "bonus": "0.20"}

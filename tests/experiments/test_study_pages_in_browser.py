@@ -1,0 +1,67 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from experiments.models import Study
+from tests.factories import make_collection, make_user, play
+
+WCAG_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
+
+
+def assert_accessible(page):
+    assert [fault["id"] for fault in Axe().run(page, options=WCAG_AA).response["violations"]] == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_from_an_empty_form_to_a_bonus_file(page, live_server):
+    user, photos = make_user(), make_collection(4)
+    page.clock.install()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(f"{live_server}/studies/new/")
+    page.fill("[name=username]", user.username)
+    page.fill("[name=password]", "password")
+    page.keyboard.press("Enter")
+
+    page.get_by_label("Name", exact=True).fill("Pilot")
+    expect(page.get_by_label("Earlier study", exact=True)).to_be_hidden()
+    page.get_by_label("Photos", exact=True).select_option(photos.name)
+    page.get_by_role("button", name="Create the draft").click()
+
+    expect(page.locator("#estimate")).to_contain_text("About 40 participants")
+    page.get_by_label("Trials per person").fill("4")
+    expect(page.locator("#estimate")).to_contain_text("About 70 participants")
+    page.get_by_label("Bonus per 100 points").fill("0.05")
+    page.get_by_label("Platform").select_option("Prolific")
+    page.get_by_label("Exit: completed").fill("C0DE")
+    page.get_by_text("Add a question").first.click()
+    page.get_by_label("Question 1").fill("Do you wear glasses?")
+    assert_accessible(page)
+    page.get_by_role("button", name="Save").click()
+
+    assert page.locator("#entry-url").input_value().endswith("/?PROLIFIC_PID={{%PROLIFIC_PID%}}")
+    with page.expect_popup() as preview:
+        page.get_by_role("button", name="Preview").click()
+    preview.value.get_by_role("button", name="I agree").click()
+    preview.value.wait_for_url("**/run/**")
+    preview.value.close()
+    page.get_by_role("button", name="Open the study").click()
+    expect(page.locator("#arrived")).to_have_text("0")
+
+    study = Study.objects.get()
+    assert study.questions == [{"text": "Do you wear glasses?", "options": []}]
+    play(study, steps=1, platform_id="keen")
+    play(study, steps=1, platform_id="hasty", looked_ms=50)
+    page.clock.fast_forward(5000)
+    expect(page.locator("#finished")).to_have_text("2")
+    assert_accessible(page)
+    page.get_by_role("button", name="Cancel resnet50").click()
+    expect(page.get_by_role("button", name="Retry resnet50")).to_be_visible()
+
+    page.get_by_role("link", name="See who is flagged").click()
+    hasty = page.get_by_role("row").filter(has_text="hasty")
+    hasty.locator("summary").click()
+    hasty.get_by_role("button", name="Exclude participant").click()
+    expect(hasty).to_contain_text("Excluded")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the bonus file").click()
+    assert download.value.path().read_text() == "keen,0.20\n"
