@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from classifiers.mapping import ClassMapping
+from classifiers.mapping import ClassMapping, default_mapping
 from classifiers.mapping_table import by_wnid, check_count, describe, plain, wnids_named
 from laconic.core.errors import LaconicError
 from laconic.core.layouts import Found
@@ -12,6 +12,8 @@ from laconic.core.layouts.files import path_parts
 
 # A wnid, alone or leading a name: n02129604, n02129604-tiger, n02129604_1234.JPEG.
 _WNID = re.compile(r"n\d{8}(?!\d)", re.IGNORECASE)
+# How R, pandas and spreadsheets write a cell that has no value.
+_NO_VALUE = re.compile(r"|NA|N/A|NaN|nan|NULL|#[A-Z/0]+[!?]?")
 
 
 class Labeller:
@@ -43,8 +45,7 @@ class Labeller:
         return classes[0]
 
     def _look_up(self, label: str) -> list[str]:
-        # A spreadsheet may write the digit 7 as 7.0.
-        if name := self._by_name.get(plain(label)) or self._by_name.get(re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", label)):
+        if name := self._by_name.get(plain(label)) or self._by_name.get(_whole(label)):
             return [name]
         wnids = [match[0].lower()] if (match := _WNID.match(label)) else wnids_named(label)
         # "crane" is a bird and a machine, and names a class only if that class has both.
@@ -53,10 +54,11 @@ class Labeller:
 
 
 def mapping_from_labels(photos: Sequence[Found]) -> ClassMapping:
-    """A class for each label, in natural order. Only a label that is a wnid brings an ImageNet member."""
+    """A class for each label, in natural order. A label that is a wnid brings that ImageNet member."""
     classes: dict[str, tuple[str, tuple[str, ...]]] = {}
-    for label in sorted({photo.label for photo in photos if photo.label} | _class_folders(photos)):
-        name = " ".join(label.replace("_", " ").split())
+    labels = {label for label in {photo.label for photo in photos} if not _NO_VALUE.fullmatch(label)}
+    for label in sorted(labels | _class_folders(photos)):
+        name = " ".join(_whole(label).replace("_", " ").split())
         members: tuple[str, ...] = ()
         if (match := _WNID.match(label)) and (entry := by_wnid().get(match[0].lower())):
             name = entry.name.split(",")[0]
@@ -64,7 +66,25 @@ def mapping_from_labels(photos: Sequence[Found]) -> ClassMapping:
         classes.setdefault(plain(name), (name, members))
     check_count(len(classes))
     ordered = [classes[key] for key in sorted(classes, key=lambda key: re.sub(r"\d+", lambda n: n[0].zfill(12), key))]
-    return ClassMapping(tuple(name for name, _ in ordered), tuple(members for _, members in ordered))
+    names = tuple(name for name, _ in ordered)
+    guessed = tuple(members or _members_by_name(name) for name, members in ordered)
+    claims = [wnid for members in guessed for wnid in members]
+    # Names bring members only if all of them do: a jaguar among makes of car is no cat.
+    if all(guessed) and len(claims) == len(set(claims)):
+        return ClassMapping(names, guessed)
+    return ClassMapping(names, tuple(members for _, members in ordered))
+
+
+def _whole(label: str) -> str:
+    """A spreadsheet may write the digit 7 as 7.0."""
+    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", label)
+
+
+def _members_by_name(name: str) -> tuple[str, ...]:
+    default = default_mapping()
+    if plain(name) in default.names:
+        return default.members[default.names.index(plain(name))]
+    return tuple(wnids) if len(wnids := wnids_named(name)) == 1 else ()
 
 
 def _class_folders(photos: Sequence[Found]) -> set[str]:

@@ -88,11 +88,15 @@ def wnids_named(name: str) -> list[str]:
 
 @cache
 def _wnids_by_name() -> dict[str, list[str]]:
-    wnids = defaultdict(list)
+    """A class's own name outranks another's synonym: a harp is no harmonica."""
+    named, also_called = defaultdict(list), defaultdict(list)
     for entry in imagenet_classes():
-        for name in {plain(name) for name in (entry.name, *entry.name.split(","))}:
-            wnids[name].append(entry.wnid)
-    return dict(wnids)
+        first, *synonyms = map(plain, entry.name.split(","))
+        for name in {first, plain(entry.name)}:
+            named[name].append(entry.wnid)
+        for name in set(synonyms):
+            also_called[name].append(entry.wnid)
+    return {**also_called, **named}
 
 
 def _member_columns(row: Row) -> list[str]:

@@ -65,7 +65,7 @@ class PhotoAdmin(DomainAdmin):
     form = PhotoForm
     fields = ("picture", "name", "collection", "on_the_site", *PhotoForm.Meta.fields)
     readonly_fields = ("picture", "name", "collection", "on_the_site")
-    list_display = ("thumbnail", "name", "label", "collection", "credit", "is_retired")
+    list_display = ("thumbnail", "name", "label", "collection", "is_retired")
     list_display_links = ("thumbnail", "name")
     list_filter = ("is_retired", "collection", "label")
     list_per_page = 50

@@ -64,7 +64,8 @@ def read_table(file: Path | IO[bytes], required: Sequence[Column], optional: Seq
                     f"line {line} has more cells than the header's {len(header)}: "
                     f"put quotes round any text that holds {separator!r}"
                 )
-            if any(cells) and cells != header:  # files joined end to end repeat their header
+            # Files joined end to end repeat their header, and one copied out of Markdown ends with its fence.
+            if any(cells) and cells not in (header, ["```"]):
                 rows.append(Row(line, places, cells))
             if len(rows) > MAX_ROWS:
                 raise LaconicError(f"the table has more than {MAX_ROWS:,} rows")
@@ -109,7 +110,7 @@ def _find_header(lines: Iterator[str], required: Sequence[Column]) -> tuple[int,
             if len(missing) < len(nearest[1]):
                 nearest = number, missing
     number, lacking = nearest
-    wanted = " and ".join("a column named " + " or ".join(map(repr, _spellings(column))) for column in lacking)
+    wanted = " and ".join("a column named " + " or ".join(map(repr, _spellings(column)[:3])) for column in lacking)
     if number:
         raise NoHeader(f"the header on line {number} needs {wanted}")
     raise NoHeader(f"found no header in the first {HEADER_WITHIN} lines: the table needs {wanted or 'one'}")

@@ -1,6 +1,6 @@
 import pytest
 
-from classifiers.labelling import Labeller
+from classifiers.labelling import Labeller, mapping_from_labels
 from classifiers.mapping import ClassMapping, default_mapping
 from laconic.core.errors import LaconicError
 from laconic.core.layouts import Found
@@ -49,3 +49,29 @@ def test_a_member_claimed_twice_labels_nothing():
     labeller = Labeller(ClassMapping(("cat", "wild"), (("n02129604",), ("n02129604",))))
     with pytest.raises(LaconicError, match="more than one class: cat, wild"):
         labeller.class_of(Found("n02129604/1.jpg"))
+
+
+@pytest.mark.parametrize(
+    ("photos", "names"),
+    [
+        ([Found("d/10/a.png"), Found("d/2/a.png"), Found("d/cover.png")], ("2", "10")),
+        ([Found("d/a.png", "7.0"), Found("d/b.png", "3"), Found("d/c.png", "NaN"), Found("d/d.png")], ("3", "7")),
+        ([Found("Sports_car/a.png"), Found("sports car/b.png"), Found("van/c.png")], ("Sports car", "van")),
+    ],
+)
+def test_labels_make_classes_but_strays_do_not(photos, names):
+    assert mapping_from_labels(photos).names == names
+
+
+@pytest.mark.parametrize(
+    ("labels", "sizes"),
+    [
+        (["Dog", "zebra"], [118, 1]),
+        (["audi", "jaguar"], [0, 0]),
+        (["dog", "pug"], [0, 0]),
+        (["n02129604", "x"], [1, 0]),
+    ],
+)
+def test_names_bring_members_only_if_all_do(labels, sizes):
+    mapping = mapping_from_labels([Found("a.png", label) for label in labels])
+    assert list(map(len, mapping.members)) == sizes

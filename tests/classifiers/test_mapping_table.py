@@ -1,3 +1,4 @@
+import csv
 import io
 
 import pytest
@@ -5,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifiers.mapping import DATA, ClassMapping, default_mapping, imagenet_classes
-from classifiers.mapping_table import plain, read_mapping, write_mapping
+from classifiers.mapping_table import plain, read_mapping, read_members, wnids_named, write_mapping
 from laconic.core.errors import LaconicError
 
 BIG_CATS = ClassMapping(("big cat", "fish"), (("n02129604", "n02129165"), ("n01443537",)))
@@ -71,3 +72,36 @@ def test_what_is_written_reads_back_and_holds_no_formula(names, wnids):
     text = write_mapping(mapping)
     assert read(text) == mapping
     assert not any(line.lstrip('"').startswith(tuple("=+-@")) for line in text.splitlines())
+
+
+@given(
+    members=st.lists(st.sampled_from(imagenet_classes()), unique=True, min_size=2, max_size=8),
+    column=st.sampled_from(["wnid", "WNIDs ", "ImageNet Index", "imagenet_name"]),
+    as_lists=st.booleans(),
+    separator=st.sampled_from(",;\t"),
+    above=st.sampled_from(["", "\ufeff", "Our classes\r\n\r\n"]),
+)
+def test_any_members_read_the_same_by_wnid_index_or_name(members, column, as_lists, separator, above):
+    def written(entry):
+        if "Index" in column:
+            return str(entry.index)
+        return entry.name if "name" in column and len(wnids_named(entry.name)) == 1 else entry.wnid
+
+    classes = {"odd": members[::2], "even": members[1::2]}
+    writer = csv.writer(out := io.StringIO(), delimiter=separator)
+    writer.writerow(["Class", column])
+    for name, entries in classes.items():
+        cells = list(map(written, entries))
+        writer.writerows([name, cell] for cell in (["; ".join(cells)] if as_lists else cells))
+    expected = tuple(tuple(entry.wnid for entry in entries) for entries in classes.values())
+    assert read(above + out.getvalue()) == ClassMapping(("odd", "even"), expected)
+
+
+def test_every_imagenet_name_reads_as_itself_or_is_called_ambiguous():
+    ambiguous = set()
+    for entry in imagenet_classes():
+        try:
+            assert read_members(entry.name) == [entry.wnid]
+        except LaconicError:
+            ambiguous.add(entry.name)
+    assert ambiguous == {"cardigan", "crane", "maillot"}

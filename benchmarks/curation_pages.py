@@ -1,0 +1,92 @@
+"""Times the grid and the admin with a large collection, on a scratch site.
+
+python -m benchmarks.curation_pages [--photos N] [--postgres]
+"""
+
+import argparse
+import os
+import random
+import statistics
+import tempfile
+import time
+from contextlib import ExitStack
+
+
+def fill(count: int) -> tuple[int, int]:
+    """Rows that share the starter photos' pixels where a page needs any. Two networks get 5% of them wrong."""
+    from django.db import connection
+
+    from experiments.domain.starter import load_starter
+    from experiments.models import ClassSet, Collection, Photo, Verdict
+
+    load_starter()
+    draw, class_set, real = random.Random(1), ClassSet.objects.get(), Photo.objects.earliest("pk")
+    names = class_set.mapping().names
+    collection = Collection.objects.create(name="Large", class_set=class_set)
+    fields = {"collection": collection, "width": 500, "height": 375}
+    photos = Photo.objects.bulk_create(
+        Photo(name=f"val/{n:08}.JPEG", label=draw.choice(names), digest=draw.randbytes(32).hex(), **fields)
+        for n in range(count)
+    )
+    Verdict.objects.bulk_create(
+        Verdict(photo=photo, network=network, answer=draw.choice(names) if wrong else photo.label, score=0.9)
+        for photo in photos
+        for wrong in [draw.random() < 0.05]
+        for network in ("first", "second")
+    )
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would within a minute
+    return collection.pk, real.pk
+
+
+def measure(count: int) -> None:
+    from django.contrib.auth.models import User
+    from django.db import connection
+    from django.test import Client
+    from django.test.utils import CaptureQueriesContext
+
+    collection, photo = fill(count)
+    client = Client(SERVER_NAME="localhost")
+    client.force_login(User.objects.create_superuser("admin"))
+    grid, admin = f"/collections/{collection}/", "/admin/experiments/"
+    queries = ("", "?label=dog", f"?page={count // 60}", "?search=0042", "?show=doubted", "?show=mislabelled")
+    addresses = ["/collections/", *(grid + query for query in queries), "/classes/1/", "/classes/1/edit/"]
+    addresses += [f"/photos/{photo}/", f"/photos/{photo}/thumbnail.jpg"]
+    addresses += [f"{admin}photo/{query}" for query in ("", "?label=dog", "?q=0042", f"?p={count // 50}")]
+    addresses += [admin + page for page in ("collection/", f"collection/{collection}/change/", "classset/1/change/")]
+    addresses += [f"{admin}study/", f"{admin}study/1/change/"]
+    for address in addresses:
+        times = []
+        for _ in range(5):
+            with CaptureQueriesContext(connection) as captured:
+                start = time.perf_counter()
+                assert client.get(address).status_code == 200
+                times.append(time.perf_counter() - start)
+        print(f"{statistics.median(times) * 1000:6.0f} ms {len(captured):3} queries  {address}")
+    for action in ("relabel", "delete"):
+        start = time.perf_counter()
+        client.post(grid, {"action": action, "all": "on", "to": "dog"})
+        print(f"{(time.perf_counter() - start) * 1000:6.0f} ms  {action} all")
+    assert "No photos yet" in client.get(grid).text
+
+
+def main() -> None:
+    from laconic.cli.site import open_site
+    from tests.services import Postgres
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--photos", type=int, default=50_000)
+    parser.add_argument("--postgres", action="store_true")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        os.environ.update(LACONIC_DATA_DIR=folder, DATABASE_URL="", LACONIC_BUCKET="", REDIS_URL="")
+        if options.postgres:
+            stack.callback((server := Postgres().start()).remove)
+            os.environ["DATABASE_URL"] = server.url
+        open_site()
+        measure(options.photos)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+import pytest
+from django.contrib import admin
+from django.contrib.auth.models import Permission, User
+
+from experiments.domain.studies import open_study
+from experiments.models import ClassSet, Collection, Photo, Study
+from tests.factories import make_class_set, make_collection, make_photo, make_study, make_user, play
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(autouse=True)
+def logged_in(client):
+    client.force_login(make_user(admin=True))
+
+
+def address(thing, page="change"):
+    return f"/admin/{thing._meta.app_label}/{thing._meta.model_name}/{thing.pk}/{page}/"
+
+
+def as_shown(client, page):
+    """What a browser would post, were nothing changed."""
+    context = client.get(page).context
+    forms = [context["adminform"].form]
+    for inline in context["inline_admin_formsets"]:
+        forms += [inline.formset.management_form, *inline.formset.forms]
+    return {field.html_name: field.value() for form in forms for field in form if field.value() is not None}
+
+
+def change(client, thing, **fields):
+    return client.post(address(thing), as_shown(client, address(thing)) | fields, follow=True)
+
+
+def test_peoples_data_is_not_in_the_admin():
+    assert set(admin.site._registry) == {ClassSet, Collection, Photo, Study, User}
+
+
+def test_lists_and_forms_have_thumbnails(client):
+    study = make_study()
+    for thing in (study, study.collection, study.collection.photos.first()):
+        assert "/thumbnail.jpg" in client.get(f"/admin/experiments/{thing._meta.model_name}/").text
+        assert "/thumbnail.jpg" in client.get(address(thing)).text
+    assert "/thumbnail.jpg" in client.get(address(study.class_set)).text
+
+
+def test_an_edit_of_frozen_classes_makes_a_version_and_moves_the_photos(client):
+    study = make_study()
+    before, stale = study.class_set.mapping(), as_shown(client, address(study.class_set))
+    edits = {"classes-0-name": "leo", "classes-0-members": "lion, n02130308", "classes-0-position": 5}
+    reply = change(client, study.class_set, **edits, **{"classes-2-DELETE": "on"})
+    assert "in version 2" in reply.text
+    assert "were retired: 3" in reply.text
+    second = Collection.objects.get().class_set.mapping()
+    assert (second.names, second.members[1]) == (("tiger", "leo"), ("n02129165", "n02130308"))
+    assert Photo.objects.filter(label="leo").count() == 3
+    assert client.get(address(study.class_set)).status_code == 200
+    assert client.post(address(study.class_set), stale | edits).status_code == 403
+    assert Study.objects.get().class_set.mapping() == before
+
+
+def test_a_stale_or_wrong_edit_of_classes_saves_nothing(client):
+    class_set = make_class_set()
+    stale = as_shown(client, address(class_set))
+    assert "bare number" in change(client, class_set, **{"classes-0-members": "292"}).text
+    assert "Two classes are named" in change(client, class_set, **{"classes-0-name": "TIGER"}).text
+    change(client, class_set, **{"classes-0-hint": "not cubs"})
+    assert client.post(address(class_set), stale | {"classes-0-name": "leo"}, follow=True).status_code == 200
+    assert class_set.classes.values_list("name", "hint").first() == ("lion", "not cubs")
+
+
+def test_a_set_and_a_collection_can_be_added(client):
+    page = "/admin/experiments/classset/add/"
+    rows = {"name": "Coins", "classes-TOTAL_FORMS": 2, "classes-0-name": "heads", "classes-1-name": "tails"}
+    client.post(page, as_shown(client, page) | rows)
+    client.post("/admin/experiments/collection/add/", {"name": "Tosses", "class_set": ClassSet.objects.get().pk})
+    assert Collection.objects.get().class_set.mapping().names == ("heads", "tails")
+
+
+def test_an_opened_study_keeps_its_design(client):
+    study, owner = make_study(), make_user()
+    forged = {"trials_per_person": 2, "status": "draft", "consent_text": "New", "class_set": make_class_set().pk}
+    change(client, study, name="Renamed", owner=owner.pk, members=[owner.pk], **forged)
+    after = Study.objects.get()
+    assert (after.name, after.owner, after.members.get()) == ("Renamed", owner, owner)
+    assert (after.trials_per_person, after.status, after.consent_text) == (4, "open", "")
+    assert (after.class_set, after.cells.count()) == (study.class_set, 36)
+
+
+def test_a_draft_can_be_edited_until_it_opens(client):
+    study = make_study(opened=False)
+    change(client, study, trials_per_person=2)
+    stale = as_shown(client, address(study))
+    open_study(study)
+    assert "opened while" in client.post(address(study), stale | {"trials_per_person": 3}, follow=True).text
+    assert Study.objects.get().trials_per_person == 2
+
+
+def test_actions_change_a_status_but_open_no_draft(client):
+    studies = [make_study(), make_study(opened=False)]
+    for action, status in (("pause", "paused"), ("close", "closed"), ("reopen", "open")):
+        client.post("/admin/experiments/study/", {"action": action, "_selected_action": [s.pk for s in studies]})
+        assert list(Study.objects.order_by("pk").values_list("status", flat=True)) == [status, "draft"]
+
+
+def test_nothing_that_holds_peoples_data_can_be_deleted(client):
+    study = make_study(owner=make_user())
+    trials = play(study).trials
+    for thing in (study, study.collection, study.class_set, trials.first().photo, study.owner):
+        client.post(address(thing, "delete"), {"post": "yes"})
+        data = {"action": "delete_selected", "_selected_action": thing.pk, "post": "yes"}
+        client.post(f"/admin/{thing._meta.app_label}/{thing._meta.model_name}/", data)
+        thing.refresh_from_db()
+    assert trials.count() == 4
+
+
+def test_what_nothing_uses_can_be_deleted(client):
+    draft = make_study(opened=False)
+    for thing in (draft, draft.collection.photos.first(), draft.collection, draft.class_set):
+        assert client.get(address(thing, "delete")).status_code == 200
+        client.post(address(thing, "delete"), {"post": "yes"})
+        assert not type(thing).objects.filter(pk=thing.pk).exists()
+
+
+def test_a_photo_takes_only_a_class_of_its_collection(client):
+    photo = make_photo(make_collection(0), "lion")
+    assert "valid choice" in change(client, photo, label="horse").text
+    change(client, photo, label="wolf", digest="0", collection=make_collection(0).pk)
+    client.post("/admin/experiments/photo/", {"action": "retire", "_selected_action": photo.pk})
+    after = Photo.objects.get()
+    assert (after.label, after.is_retired, after.digest, after.collection) == (
+        "wolf",
+        True,
+        photo.digest,
+        photo.collection,
+    )
+
+
+def test_the_admin_is_for_admins(client):
+    change(client, promoted := make_user(), is_superuser=True)
+    assert User.objects.get(pk=promoted.pk).is_staff
+    staff = User.objects.create_user("staff", is_staff=True)
+    staff.user_permissions.set(Permission.objects.filter(content_type__app_label="experiments"))
+    for user, status in ((make_user(), 302), (staff, 403)):
+        client.force_login(user)
+        assert client.get("/admin/experiments/photo/").status_code == status
