@@ -4,14 +4,15 @@ from experiments.models import Photo
 from laconic.core.reductions import ALL_LEVELS, Setting, rendered_size
 
 register = template.Library()
+GLUE = "\N{NO-BREAK SPACE}"
 
 
 @register.filter
 def measures(setting: Setting, photo: Photo) -> str:
     """Such as “12 × 9 px, 4 levels”."""
     width, height = rendered_size(photo.size, setting)
-    levels = "" if setting.levels == ALL_LEVELS else f", {setting.levels} level{'s' * (setting.levels > 1)}"
-    return f"{width} × {height} px{levels}"
+    levels = "" if setting.levels == ALL_LEVELS else f", {setting.levels}{GLUE}level{'s' * (setting.levels > 1)}"
+    return f"{width}{GLUE}×{GLUE}{height}{GLUE}px{levels}"
 
 
 @register.filter
