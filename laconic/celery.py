@@ -16,6 +16,6 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     broker_transport_options={"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0},
-    worker_cancel_long_running_tasks_on_connection_loss=False,  # a search needs no Redis to finish
+    worker_cancel_long_running_tasks_on_connection_loss=True,  # silences a warning: it applies to none of our tasks
     worker_enable_remote_control=False,
 )

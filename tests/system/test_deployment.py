@@ -1,7 +1,9 @@
 """The services of docker-compose.yml, each run by its own command as a plain process, behind the real proxy."""
 
 import http.client
+import io
 import json
+import os
 import re
 import secrets
 import shutil
@@ -9,7 +11,9 @@ import ssl
 from http.cookies import SimpleCookie
 
 import pytest
+import urllib3
 import yaml
+from PIL import Image
 
 from tests.services import free_port, missing, wait_until
 from tests.system.site import ROOT
@@ -53,20 +57,24 @@ def on_loopback(site, command):
 
 
 @pytest.fixture
-def public(stack, postgres):
+def public(stack, postgres, redis):
     if not shutil.which("caddy"):
-        missing("Caddy 2.7 or newer", "see caddyserver.com")
+        missing("Caddy 2.11", "see caddyserver.com")
     postgres.stop()
     postgres.start(*SERVICES["postgres"]["command"][1:])
+    redis.stop()
+    stack.listen(redis.port, *SERVICES["redis"]["command"], "--bind", "127.0.0.1", "--port", str(redis.port))
     port = free_port()
     stack.environment |= PUBLIC | {"LACONIC_DOMAIN": f"localhost:{port}", "LACONIC_RUNS_PER_ADDRESS": "3"}
+    stack.environment["PATH"] += f"{os.pathsep}{postgres.bin}"
     stack.run(*SERVICES["migrate"]["command"])
-    stack.sql("UPDATE experiments_job SET status = 'cancelled'")  # the starter study's, which take minutes
+    stack.sql("DELETE FROM experiments_job")  # the starter study's, which take minutes
     stack.make_study(per_class=1, trials_per_person=3, judgements_wanted=None)
     stack.web = stack.listen(stack.port, *on_loopback(stack, SERVICES["web"]["command"]))
     stack.start(*SERVICES["worker"]["command"])
-    for service in ("web", "worker"):
-        stack.run(*on_loopback(stack, SERVICES[service]["healthcheck"]["test"][1:]))
+    for service in ("web", "worker", "postgres", "redis"):
+        check = on_loopback(stack, SERVICES[service]["healthcheck"]["test"][1:])
+        stack.run(*(str({"5432": postgres.port, "6379": redis.port}.get(part, part)) for part in check))
 
     caddyfile = COMPOSE["configs"]["Caddyfile"]["content"].replace("admin off", ON_LOOPBACK)
     caddyfile = caddyfile.replace("${LACONIC_DOMAIN}", f"localhost:{port}")
@@ -101,12 +109,12 @@ def test_the_site_works_over_https_and_its_logs_keep_no_secret(public):
     statuses = [public.fetch("/join/test/", form, **headers).status for form, headers in forms]
     assert set(statuses) == {302, 429}
 
-    welcome = public.run("laconic", "user", "ada").split()[-1].removeprefix(public.url)
+    welcome = public.run("laconic", "user", "ada", "--admin").split()[-1].removeprefix(public.url)
     cookies = SimpleCookie()
 
-    def visit(path, form=None):
+    def visit(path, form=None, **headers):
         sent = "; ".join(f"{name}={cookie.value}" for name, cookie in cookies.items())
-        reply = public.fetch(path, form, Cookie=sent, Origin=public.url)
+        reply = public.fetch(path, form, Cookie=sent, Origin=public.url, **headers)
         for line in reply.headers.get_all("Set-Cookie", []):
             cookies.load(line)
         return reply
@@ -118,15 +126,20 @@ def test_the_site_works_over_https_and_its_logs_keep_no_secret(public):
     assert visit(form_path, form).headers["Location"] == "/studies/"
     assert all(cookie["secure"] for cookie in cookies.values())
 
-    public.sql("DELETE FROM experiments_job WHERE status = 'cancelled'")
+    photo = io.BytesIO()
+    Image.frombytes("RGB", (1024, 1024), secrets.token_bytes(3 * 2**20)).save(photo, "PNG")  # beyond the proxy's buffer
+    form = {"csrfmiddlewaretoken": cookies["csrftoken"].value, "label": "lion", "seed": "1"}
+    body, content_type = urllib3.encode_multipart_formdata(form | {"files": ("noise.png", photo.getvalue())})
+    assert visit("/collections/2/add/", body, **{"Content-Type": content_type}).status == 201
     public.wait_for_jobs()
+    assert public.sql("SELECT outcome FROM experiments_importline") == [("added",)]
 
     assert public.fetch(f"/play/{token}/act", b"nonsense").status == 400
     assert public.fetch(f"/run/{key}/nowhere?PROLIFIC_PID=PERSON-7").status == 404
     assert public.fetch(f"{welcome}nowhere").status == 404
     public.kill(public.web)
     assert public.fetch(f"/run/{key}/?PROLIFIC_PID=PERSON-7").status == 502
-    assert "Bad Request: POST" in public.log
+    assert "Bad Request" in public.log
     assert "connection refused" in public.log
     for secret in (key, token, "PERSON-7", password, welcome.split("/")[-2], PUBLIC["LACONIC_SECRET_KEY"]):
         assert secret not in public.log

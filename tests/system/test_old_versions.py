@@ -1,0 +1,96 @@
+"""What each release made must open in this one, with nothing lost."""
+
+import csv
+import io
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from laconic.bundle.verify import verify
+
+RELEASES = sorted(path.parent for path in (Path(__file__).parents[1] / "fixtures").glob("*/backup.zip"))
+SELF_FILLING = ("auth.permission", "contenttypes.contenttype")  # migrations add rows to these
+
+
+def contents(backup):
+    """Its tables as lists of rows, and its files' checksums."""
+    with zipfile.ZipFile(backup) as archive:
+        tables = {
+            name: [
+                dict(zip(table["columns"], row, strict=True))
+                for line in archive.read(f"tables/{name}.jsonl").splitlines()
+                for row in json.loads(line)
+            ]
+            for name, table in json.loads(archive.read("manifest.json"))["tables"].items()
+        }
+        return tables, {each.filename: each.CRC for each in archive.infolist() if each.filename.startswith("store/")}
+
+
+def exported(bundle):
+    with zipfile.ZipFile(bundle) as archive:
+        names = [name for name in archive.namelist() if name.endswith(".csv") and name != "codebook.csv"]
+        tables = {name: list(csv.DictReader(io.StringIO(archive.read(name).decode(), ""))) for name in names}
+    for row in tables["actions.csv"]:
+        row["pixel_ratio"] = float(row["pixel_ratio"])  # SQLite writes 2.0, and Postgres 2
+    for row in tables["sessions.csv"]:
+        row["status"] = row["status"].replace("playing", "dropped_out")  # by now
+    return tables
+
+
+def assert_kept(old, new):
+    """Later versions may add tables and columns."""
+    for name, rows in old.items():
+        now = new[name][: len(rows)] if name in SELF_FILLING else new[name]
+        assert [{column: row[column] for column in rows[0]} for row in now] == rows, name
+
+
+def assert_whole(site, release):
+    site.run("laconic", "export", "ladder", "-o", "bundle.zip")  # which migrates
+    assert_kept(exported(release / "bundle.zip"), exported(site.folder / "bundle.zip"))
+    report = verify(site.folder / "bundle.zip")
+    assert report.verdicts
+    assert report.differences == report.unchecked == []
+
+    site.run("laconic", "backup", "again.zip")
+    (old_tables, old_files), (tables, files) = contents(release / "backup.zip"), contents(site.folder / "again.zip")
+    assert_kept(old_tables, tables)
+    assert files == old_files
+
+
+def test_there_is_a_release_to_open():
+    assert RELEASES
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_an_old_data_folder_opens(site, release):
+    shutil.copytree(release / "data", site.folder / "data")
+    assert_whole(site, release)
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_an_old_sqlite_backup_moves_to_postgres_and_the_study_goes_on(postgres, site, release):
+    site.environment["DATABASE_URL"] = postgres.url
+    site.run("laconic", "restore", release / "backup.zip")
+    assert_whole(site, release)
+    site.run("python", "-c", GO_ON)
+
+
+GO_ON = """
+import django
+django.setup()
+from django.test import Client
+from experiments.domain.studies import set_status
+from experiments.models import Study
+from tests.factories import play
+
+study = Study.objects.get(slug="ladder")
+set_status(study, "open")
+assert play(study, platform_id="newcomer").status == "completed"
+client = Client(headers={"host": "localhost"})
+assert client.login(username=study.owner.username, password="password")
+for tab in ("", "participants/", "results/", "gallery/", "export/", "challenge/"):
+    assert client.get(f"/studies/ladder/{tab}").status_code == 200, tab
+"""
