@@ -5,7 +5,7 @@ handler400 = "experiments.views.errors.bad_request"
 handler500 = "experiments.views.errors.server_error"
 
 urlpatterns = [
-    path("", include("experiments.views.play")),  # first, since it is asked for most
+    path("", include("experiments.views.play")),
     path("", include("experiments.views.joining")),
     path("", include("experiments.views.runs")),
     path("admin/", admin.site.urls),

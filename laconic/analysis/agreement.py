@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
+from scipy import sparse, special
 
 from laconic.analysis import intervals
 from laconic.analysis.intervals import Estimate, Floats
+from laconic.analysis.terms import FEWEST
 
 
 def kappa(both: Floats, first: Floats, second: Floats, images: Floats) -> Floats:
@@ -17,19 +18,23 @@ def kappa(both: Floats, first: Floats, second: Floats, images: Floats) -> Floats
 
 
 def error_consistency(
-    first: ArrayLike, second: ArrayLike, photos: ArrayLike, people: ArrayLike | None = None
+    first: ArrayLike, second: ArrayLike, photos: ArrayLike, people: ArrayLike | None = None, judges: float = 2
 ) -> Estimate:
-    """κ between two observers' rights and wrongs, with an interval if each has a few of both."""
+    """κ between two observers' rights and wrongs, with an interval if each has a few of both.
+
+    `judges` is how many answers an image has, if more than these two: κ cannot fall below −1 / (judges − 1).
+    """
     a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
     features = np.column_stack([a * b, a, b, np.ones_like(a)])
     value = kappa(*features.sum(axis=0)).item()
-    if min(a.sum(), b.sum(), (1 - a).sum(), (1 - b).sum()) < intervals.FEWEST:
+    if min(a.sum(), b.sum(), (1 - a).sum(), (1 - b).sum()) < FEWEST:
         return Estimate(value, np.nan, np.nan)
     spread = intervals.resample(features, lambda sums: kappa(*np.split(sums, 4, axis=-1)), photos, people)
-    # Fisher's z, since κ varies less as it nears either end of its range.
-    half = (intervals.symmetric_limits(spread)[1].item() - value) / max(1 - value**2, 1e-9)
-    centre = np.arctanh(np.clip(value, -1 + 1e-9, 1 - 1e-9))
-    return Estimate(value, float(np.tanh(centre - half)), float(np.tanh(centre + half)))
+    # On Fisher's z for an intraclass correlation, since κ varies less as it nears either end of its range.
+    above, below = max(value + 1 / (judges - 1), 1e-9), max(1 - value, 1e-9)
+    half = (intervals.symmetric_limits(spread)[1].item() - value) * (1 / above + 1 / below)
+    limits = 1 - (above + below) * special.expit(np.log(below / above) + np.array([half, -half]))
+    return Estimate(value, *limits.tolist())
 
 
 def among_people(trials: pd.DataFrame) -> tuple[Estimate, int]:
@@ -41,7 +46,8 @@ def among_people(trials: pd.DataFrame) -> tuple[Estimate, int]:
     by_image = trials.groupby("image")["right"]
     others = (by_image.transform("sum") - trials["right"]) / (by_image.transform("size") - 1)
     paired = trials[others.notna()]
-    return error_consistency(paired["right"], others.dropna(), paired["photo"], paired["person"]), len(paired)
+    judges = len(paired) / max(paired["image"].nunique(), 1)
+    return error_consistency(paired["right"], others.dropna(), paired["photo"], paired["person"], judges), len(paired)
 
 
 def accuracy(trials: pd.DataFrame) -> pd.DataFrame:

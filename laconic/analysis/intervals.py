@@ -7,16 +7,14 @@ drawn separately, and the variance is people's + photos' − trials', which coun
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse, special
 
-SEED = 2020
-RESAMPLES = 2000
-# With fewer people or photos than this there is no interval.
-FEWEST = 5
+from laconic.analysis.terms import FEWEST, RESAMPLES, SEED
+
 # Beyond this number, trials are dealt into lots at random and the lots are drawn: the same variance for less work.
 MOST_LOTS = 2000
 
@@ -47,6 +45,11 @@ class Spread(NamedTuple):
 
     def part(self, which: slice) -> "Spread":
         return self._replace(value=self.value[which], variance=self.variance[which], reach=self.reach[which])
+
+
+def named(name: str, estimate: tuple[Any, Any, Any]) -> dict[str, Any]:
+    """A value and its limits as three columns of a table."""
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))
 
 
 def share(hits: ArrayLike, photos: ArrayLike, people: ArrayLike | None = None) -> Estimate:
@@ -139,10 +142,10 @@ def _variance(features: Floats | sparse.sparray, statistic: Statistic, groups: N
     size, trials = int(groups.max()) + 1, len(groups)
     sums = sparse.csr_array((np.ones(trials), (groups, np.arange(trials)))) @ features
     sums = sums.toarray() if sparse.issparse(sums) else sums
-    replicates = statistic((_draws(size) @ sums.astype(np.float32)).astype(float))
+    replicates = statistic(_draws(size) @ sums.astype(np.float32))
     defined = np.isfinite(replicates)
     count = defined.sum(axis=0)
-    mean = replicates.sum(axis=0, where=defined) / count
+    mean = replicates.sum(axis=0, where=defined, dtype=float) / count
     return ((replicates - mean) ** 2).sum(axis=0, where=defined) / count * size / (size - 1)
 
 

@@ -1,0 +1,68 @@
+"""What became of everybody who arrived, and of every trial. Each is counted exactly once."""
+
+from collections import Counter
+from typing import Any
+
+from django.db.models import Count, Q
+
+from experiments.domain.flags import flags_by_session
+from experiments.domain.watching import participants
+from experiments.models import Cell, Session, Study, Trial
+
+STAGES = ("arrived", "began", "analysed")
+# The stages, and between them the ways to leave.
+GROUPS = {
+    "arrived": "Arrived",
+    "no_consent": "Did not consent",
+    "screened_out": "Had too small a screen",
+    "began": "Began",
+    "withdrew": "Withdrew their data",
+    "excluded": "Excluded by the researcher",
+    "no_trials": "Ended no main trial",
+    "analysed": "Analysed",
+}
+
+
+def participant_flow(study: Study) -> dict[str, Any]:
+    counted = set(Trial.objects.counted().filter(session__study=study).values_list("session", flat=True).distinct())
+    flags = flags_by_session(participants(study))
+    tally: Counter[str] = Counter()
+    reasons: Counter[str] = Counter()
+    for run in participants(study).only("status", "withdrawn_at", "is_excluded", "exclusion_reason"):
+        fate = _fate(run, run.pk in counted)
+        tally.update(["arrived", fate] + ([] if fate in ("no_consent", "screened_out") else ["began"]))
+        if fate == "excluded":
+            reasons[run.exclusion_reason] += 1
+        if fate == "analysed":
+            tally["unfinished"] += run.status == Session.Status.PLAYING
+            tally["flagged"] += bool(flags.get(run.pk))
+    counts = {name: tally[name] for name in (*GROUPS, "unfinished", "flagged")}
+    return counts | {"reasons": reasons.most_common(), "trials": _trials(study)}
+
+
+def flow_table(flow: dict[str, Any]) -> list[dict[str, Any]]:
+    if not flow["arrived"]:
+        return []
+    return [{"group": text, "participants": flow[name], "is_stage": name in STAGES} for name, text in GROUPS.items()]
+
+
+def _fate(run: Session, has_counted_trials: bool) -> str:
+    if run.status in (Session.Status.NO_CONSENT, Session.Status.SCREENED_OUT):
+        return run.status
+    if run.withdrawn_at:
+        return "withdrew"
+    if run.is_excluded:
+        return "excluded"
+    return "analysed" if has_counted_trials else "no_trials"
+
+
+def _trials(study: Study) -> dict[str, int]:
+    kept, main = Q(session__is_excluded=False), Q(cell__role=Cell.Role.MAIN)
+    under_way = Q(outcome=Trial.UNDER_WAY)
+    return Trial.objects.filter(session__in=participants(study)).aggregate(
+        counted=Count("pk", filter=kept & main & ~under_way),
+        abandoned=Count("pk", filter=kept & main & Q(outcome=Trial.Outcome.ABANDONED)),
+        under_way=Count("pk", filter=kept & main & under_way),
+        checks=Count("pk", filter=kept & ~main),
+        excluded=Count("pk", filter=~kept),
+    )

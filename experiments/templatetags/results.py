@@ -1,0 +1,66 @@
+"""How the results page writes its numbers, names and figures."""
+
+from collections.abc import Callable
+from math import isinf
+from typing import Any
+
+from django import template
+from django.template import Context
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+
+from experiments.domain import results
+from experiments.templatetags.figures import percent
+from laconic.analysis.terms import METHOD_NAMES, SEARCHES
+
+register = template.Library()
+
+
+def _signed(text: str) -> str:
+    return text.replace("-", "−")
+
+
+UNITS: dict[str, Callable[[float], str]] = {
+    "share": lambda value: f"{value:.1%}",
+    "ratio": lambda value: "never" if isinf(value) else percent(value),
+    "points": lambda value: _signed(f"{100 * value:+z.1f}"),
+    "kappa": lambda value: _signed(f"{value:z.2f}"),
+}
+
+
+@register.simple_tag
+def estimate(row: dict[str, Any], name: str, unit: str, undefined: str = "undefined", at_most: bool = False) -> str:
+    """A value over its 95% interval, or words in place of whichever is missing."""
+    write, value, low, high = UNITS[unit], row[name], row[f"{name}_low"], row[f"{name}_high"]
+    if value is None:
+        return format_html('<span class="muted">{}</span>', undefined)
+    interval = "too little data" if low is None or high is None else f"{write(low)} to {write(high)}"
+    return format_html('{}{}<small class="interval">{}</small>', "at most " if at_most else "", write(value), interval)
+
+
+@register.simple_tag(takes_context=True)
+def observer(context: Context, name: str) -> str:
+    if name in context["facts"]["below_mean_image"]:
+        return format_html('{} <span class="badge warning">worse than the mean image</span>', name)
+    return format_html("{}", name)
+
+
+@register.filter
+def method_name(method: str) -> str:
+    return METHOD_NAMES[method] + (" (knows the answer)" if method in SEARCHES else "")
+
+
+@register.inclusion_tag("results/files.html", takes_context=True)
+def files(context: Context, name: str) -> dict[str, Any]:
+    """Links to a table, and to its figure if it has one."""
+    facts = context["facts"]
+    name = results.twin(facts, name, context["suffix"])
+    is_there = results.table_behind(name) in facts["tables"]
+    return {"study": context["study"], "name": name, "is_there": is_there, "is_drawn": name in facts["figures"]}
+
+
+@register.simple_block_tag(takes_context=True)  # type: ignore[attr-defined]
+def figure(context: Context, content: str, name: str, title: str) -> str:
+    """A figure with its caption and downloads, if the report has its data."""
+    own = files(context, name) | {"title": title, "caption": content, "report": context["report"]}
+    return render_to_string("results/figure.html", own) if own["is_there"] else ""

@@ -1,0 +1,90 @@
+"""Computes a study's statistics, and draws the figures that its results page shows."""
+
+import json
+from importlib.metadata import version
+from math import isfinite
+from typing import Any
+
+from django.db.models import Count, Min
+from django.utils import timezone
+
+from experiments.domain import cross_classification, jobs, results
+from experiments.domain.human_images import representatives
+from experiments.domain.participant_flow import flow_table, participant_flow
+from experiments.models import Cell, Job, MachineResult, Report, ReportFile, Study, Trial
+from experiments.worker.study_data import observers_of, study_data
+from laconic.analysis.report import TWINS, StudyData, report
+from laconic.analysis.terms import FIGURES, MEAN_IMAGE, MOST_NAMED_CLASSES, WITHOUT_BLANK_LIKE
+
+
+def compute(batch: list[Job]) -> None:
+    (job,) = batch
+    study = Study.objects.get(jobs=job)
+    # Before the data is read, so that whatever arrives meanwhile leaves the report marked as out of date.
+    basis, as_of = results.basis_of(study), timezone.now()
+    cross_classification.queue_missing(study)
+    data = study_data(study)
+    tables = {name: table.to_dict("records") for name, table in report(data).items()}
+    facts = _facts(study, data, tables)
+    if flow := flow_table(facts["flow"]):
+        tables["flow"] = flow
+    files = {f"{name}.json": json.dumps(rows).encode() for name, rows in tables.items()}
+    facts |= {"tables": list(tables), "figures": _figures(tables, len(data.classes))}
+    shown = [name for name in facts["figures"] if name in FIGURES and not name.startswith("classes")]
+    for done, name in enumerate(shown):
+        jobs.report_progress(job, 0.5 + done / len(shown) / 2)  # drawing takes about as long as all the rest
+        files[f"{name}.svg"] = results.draw(name, files[f"{results.table_behind(name)}.json"], facts)
+    with jobs.finishing(job):
+        list(Report.objects.select_for_update().filter(study=study))  # waits for a figure that is being stored
+        Report.objects.filter(study=study).delete()
+        stored = Report.objects.create(study=study, basis=basis, as_of=as_of, facts=facts)
+        ReportFile.objects.bulk_create(
+            ReportFile(report=stored, name=name, content=file) for name, file in files.items()
+        )
+
+
+def _figures(tables: dict[str, Any], class_count: int) -> list[str]:
+    names = [name + suffix for name in FIGURES for suffix in ("", WITHOUT_BLANK_LIKE)]
+    fitting = [name for name in names if class_count <= MOST_NAMED_CLASSES or not name.startswith("classes")]
+    return [name for name in fitting if results.table_behind(name) in tables]
+
+
+def _facts(study: Study, data: StudyData, tables: dict[str, Any]) -> dict[str, Any]:
+    cells = study.cells.filter(role=Cell.Role.MAIN)
+    searches = MachineResult.objects.filter(observer__study=study).exclude(search_version="")
+    trials = Trial.objects.counted().filter(session__study=study)
+    human_images = representatives(study).values()
+    weak = [row["observer"] for row in tables.get("originals", []) if row["below_mean_image"]]
+    blank_like = (
+        int(data.endings["blank_like"].sum()) or data.judgements["image"][data.judgements["blank_like"]].nunique()
+    )
+    machines = list(study.observers.order_by("pk").values("name", "weights_hash", done=Count("results")))
+    design = cells.aggregate(
+        cells=Count("pk"), photos=Count("photo", distinct=True), labels=Count("label", distinct=True)
+    )
+    has_bots = study.is_simulated or bool(study.source and study.source.is_simulated)
+    notes = ["Simulated: the participants were bots, not people."] if has_bots else []
+    if study.kind == Study.Kind.STEERED:
+        notes.append("Steered study: only the machines climbed a fixed ladder.")
+    return {
+        "observers": observers_of(study),
+        "simulated": has_bots,
+        "figure_notes": notes,
+        "flow": participant_flow(study),
+        "design": design,
+        "classes": len(data.classes),
+        "machines": machines,
+        "unfinished_machines": [machine for machine in machines if machine["done"] < design["cells"]],
+        "is_paired": any(isfinite(row["lead"]) for row in tables.get("comparison", [])),
+        "has_mean_image": any(machine["name"] == MEAN_IMAGE for machine in machines),
+        "below_mean_image": weak,
+        "blank_like": blank_like,
+        "twins": TWINS if blank_like else [],
+        "human_images": len(human_images),
+        "provisional": sum(image.is_provisional for image in human_images),
+        "cross_tested": int(data.judgements["person"].notna().sum()),
+        "smallest_display": trials.aggregate(least=Min("display_size"))["least"],
+        "search_versions": sorted(searches.values_list("search_version", flat=True).distinct()),
+        "versions": {name: version(name) for name in ("numpy", "scipy", "pandas")},
+        "laconic": version("laconic-images"),
+    }

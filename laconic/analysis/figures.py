@@ -1,0 +1,215 @@
+"""The figures of a study's results, each drawn from its table alone."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.ticker import PercentFormatter
+from matplotlib.transforms import offset_copy
+
+from laconic.analysis import grids
+from laconic.analysis.sheet import GRID, INK, MUTED, STYLE, Sheet, gap_axis, log_axis, name_rows, share_axis
+from laconic.analysis.terms import KNOWS, MATCHED, METHOD_NAMES, PEOPLE, SEARCHES, WITHOUT_BLANK_LIKE
+from laconic.core.matched import THRESHOLD
+
+RATIO = "Ratio of bytes"
+# Matplotlib's settings are global, and a web server has threads.
+_drawing = threading.Lock()
+
+
+def recognition(sheet: Sheet, table: pd.DataFrame) -> None:
+    paired = bool(table["difference"].notna().any())
+    for part, (shares, *below) in sheet.panels(table, "reduction", 3.5 if paired else 2.1, rows=1 + paired):
+        for observer, line in part.groupby("observer", sort=False):
+            _band(shares, line, "ratio", "share", sheet.line(observer), step="post")
+            for axes in below:
+                _band(axes, line, "ratio", "difference", sheet.line(observer), step="post")
+        share_axis(shares, "Share recognised")
+        for axes in below:
+            gap_axis(axes, f"{sheet.people.split()[0]} − machine, points")
+        for axes in [shares, *below]:
+            log_axis(axes, RATIO, table["ratio"])
+    sheet.legend(table)
+
+
+def thresholds(sheet: Sheet, table: pd.DataFrame) -> None:
+    paired = bool(table["lead"].notna().any())
+    for part, (trade, *below) in sheet.panels(table, "reduction", 3.5 if paired else 2.1, rows=1 + paired):
+        for observer, line in part.groupby("observer", sort=False):
+            point = {"color": sheet.colours[observer], "linestyle": "", "markersize": 4}
+            if observer == sheet.people:
+                trade.plot(line["median_ratio"], line["accuracy"], marker="D", zorder=3, **point)
+                continue
+            usual = line[line["threshold"] == THRESHOLD]
+            trade.plot(line["median_ratio"], line["accuracy"], marker=".", markersize=3, **sheet.line(observer))
+            trade.plot(usual["median_ratio"], usual["accuracy"], marker="o", markerfacecolor="white", **point)
+            for axes in below:
+                _band(axes, line, "threshold", "lead", sheet.line(observer))
+        share_axis(trade, "Accuracy")
+        bound = part[part["at_most"]]
+        _at_most(trade, bound["median_ratio"], bound["accuracy"])
+        log_axis(trade, "Median ratio", part["median_ratio"])
+        for axes in below:
+            gap_axis(axes, f"Lead of {sheet.people.split()[0].lower()}, points")
+            axes.set(xlabel="Machine’s threshold", xticks=[0.1, 0.3, 0.5, 0.7, 0.9], xlim=(0.05, 0.95))
+    sheet.legend(table)
+
+
+def information(sheet: Sheet, table: pd.DataFrame, quantity: str) -> None:
+    rows = grids.Rows(sheet, table, "observer")
+    for part, (axes,) in sheet.panels(table, "reduction", 0.65 + 0.145 * len(rows.names), across=2):
+        _boxes(sheet, axes, part, quantity, rows.places(part), 0.62)
+        rows.label(axes)
+        _quantity_axis(axes, table, quantity)
+
+
+def classes(sheet: Sheet, table: pd.DataFrame) -> None:
+    names = pd.Index(sorted(set(table["label"])))
+    slots = pd.Index([name for name in sheet.observers if name in set(table["observer"])])
+    pitch = len(slots) + 0.6
+    for part, (axes,) in sheet.panels(table, "reduction", 0.6 + len(names) * max(0.14, 0.075 * pitch)):
+        heights = names.get_indexer(part["label"]) + (slots.get_indexer(part["observer"]) + 0.8) / pitch - 0.5
+        _boxes(sheet, axes, part, "ratio", heights, 0.75 / pitch, text_size=5)
+        axes.hlines(np.arange(len(names)) + 0.5, 0, 1, transform=axes.get_yaxis_transform(), color=GRID, linewidth=0.5)
+        name_rows(axes, [sheet.name(name) for name in names])
+        _quantity_axis(axes, table, "ratio")
+    sheet.legend(table, lines=False)
+
+
+def originals(sheet: Sheet, table: pd.DataFrame) -> None:
+    axes, places = sheet.single(4.6, 0.5 + 0.19 * len(table)), np.arange(len(table))
+    colours = [sheet.colours[name] for name in table["observer"]]
+    axes.hlines(places, table["accuracy_low"], table["accuracy_high"], colors=colours, linewidth=1)
+    axes.scatter(table["accuracy"], places, s=14, c=colours, clip_on=False, zorder=3)
+    _beside(axes, places, [f"{row.accuracy:.0%} of {row.judgements}" for row in table.itertuples()], 6.5)
+    name_rows(axes, [sheet.name(row.observer) + (" †" if row.below_mean_image else "") for row in table.itertuples()])
+    axes.set(xlim=(0, 1.02), xlabel="Accuracy on the originals")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="x")
+
+
+def flow(sheet: Sheet, table: pd.DataFrame) -> None:
+    """Stages down the left, and those who left between two stages on the right."""
+    boxes: list[tuple[bool, list[str]]] = []
+    for row in table.itertuples():
+        if row.is_stage or not boxes or boxes[-1][0]:
+            boxes.append((row.is_stage, []))
+        boxes[-1][1].append(f"{row.group}: {row.participants:,}")
+    heights = np.array([len(lines) + 1.6 for _, lines in boxes])
+    middles = heights.cumsum() - heights / 2
+    axes = sheet.single(3.4, 0.12 * heights.sum() + 0.1)
+    axes.set(xlim=(0, 1), ylim=(heights.sum(), 0))
+    axes.set_axis_off()
+    arrow = {"arrowstyle": "-|>", "color": MUTED, "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0}
+    for (is_stage, lines), middle in zip(boxes, middles, strict=True):
+        frame = {"boxstyle": "round,pad=0.45", "facecolor": GRID if is_stage else "white", "linewidth": 0.6}
+        weight = "bold" if is_stage else "normal"
+        axes.text(0.02 if is_stage else 0.25, middle, "\n".join(lines), va="center", weight=weight, bbox=frame)
+        if middle > middles[0]:
+            tail, tip = ((0.1, middles[0]), (0.1, middle - 0.9)) if is_stage else ((0.1, middle), (0.235, middle))
+            axes.annotate("", tip, tail, arrowprops=arrow, zorder=1)
+
+
+DRAWINGS: Mapping[str, Callable[[Sheet, pd.DataFrame], None]] = {
+    "recognition": recognition,
+    "thresholds": thresholds,
+    "ratios": partial(information, quantity="ratio"),
+    "bytes": partial(information, quantity="bytes"),
+    "classes": classes,
+    "matrix": grids.matrix,
+    "originals": originals,
+    "confusion": grids.confusion,
+    "kappa": grids.kappa,
+    "flow": flow,
+}
+
+
+def draw(
+    name: str,
+    rows: list[dict[str, Any]],
+    observers: Sequence[str],
+    format: str,
+    narrow: bool = False,
+    notes: Sequence[str] = (),
+) -> bytes:
+    """One of FIGURES as an SVG or PDF file. `observers` fixes the colours: participants first, then each machine."""
+    file, table = io.BytesIO(), pd.DataFrame(rows)
+    with _drawing, mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # an SVG's reader brings its own fonts
+        sheet = Sheet(observers, narrow)
+        DRAWINGS[name.split("-")[0]](sheet, table)
+        sheet.footnote([*notes, *_notes(name, table)])
+        sheet.figure.savefig(file, format=format, metadata={"Date" if format == "svg" else "CreationDate": None})
+    return file.getvalue()
+
+
+def _notes(name: str, table: pd.DataFrame) -> Iterator[str]:
+    methods = set(table.get("method", []))
+    if name.startswith("classes"):
+        for method in methods - {PEOPLE}:
+            yield f"Machines: {METHOD_NAMES[method].lower()}" + ("." if method == MATCHED else f"; {KNOWS}.")
+    elif methods & set(SEARCHES):
+        yield f"* {KNOWS.capitalize()}."
+    if "attempts" in table:
+        yield "Numbers: recognised / attempts."
+    if "at_most" in table and table["at_most"].any():
+        yield "◂ At most: most answers came at the first step."
+    if "provisional" in table and table["provisional"].any():
+        yield "‡ Includes provisional images (under 3 right guesses)."
+    if "below_mean_image" in table and table["below_mean_image"].any():
+        yield "† Worse than the mean image."
+    if name.endswith(WITHOUT_BLANK_LIKE):
+        yield "Blank-like results are left out."
+
+
+def _band(axes: Axes, line: pd.DataFrame, x: str, y: str, style: dict[str, Any], step: Any = None) -> None:
+    limits = line[f"{y}_low"], line[f"{y}_high"]
+    axes.fill_between(line[x], *limits, color=style["color"], alpha=0.13, linewidth=0, step=step)
+    axes.plot(line[x], line[y], drawstyle="steps-post" if step else "default", **style)
+
+
+def _boxes(
+    sheet: Sheet,
+    axes: Axes,
+    table: pd.DataFrame,
+    quantity: str,
+    heights: np.ndarray,
+    thick: float,
+    text_size: float = 6,
+) -> None:
+    """Boxes as a few collections, since a figure by class has hundreds."""
+    low, q1, median, q3, high = (table[f"{name}_{quantity}"] for name in ("p5", "q1", "median", "q3", "p95"))
+    colours = np.array([sheet.colours[observer] for observer in table["observer"]])
+    top, bottom = heights + thick / 2, heights - thick / 2
+    corners = np.array([(q1, bottom), (q3, bottom), (q3, top), (q1, top)]).transpose(2, 0, 1)
+    axes.hlines(heights, low, high, colors=colours, linewidth=0.6)
+    axes.add_collection(PolyCollection(list(corners), facecolors=colours, alpha=0.45), autolim=False)
+    axes.vlines(median, bottom, top, colors=colours, linewidth=1.4)
+    _at_most(axes, low[table["at_most"]], heights[table["at_most"]])
+    # A median always stands beside its accuracy.
+    _beside(axes, heights, [f"{row.recognised}/{row.attempts}" for row in table.itertuples()], text_size)
+
+
+def _at_most(axes: Axes, x: pd.Series, y: Any) -> None:
+    aside = offset_copy(axes.transData, axes.figure, x=-4.5, units="points")  # type: ignore[arg-type]
+    axes.plot(x, y, "<", color=INK, markersize=3, markeredgewidth=0, transform=aside, clip_on=False, in_layout=False)
+
+
+def _beside(axes: Axes, heights: np.ndarray, texts: list[str], size: float) -> None:
+    longest = max(range(len(texts)), key=lambda place: len(texts[place]))  # measuring the others would only take time
+    place = {"transform": axes.get_yaxis_transform(), "va": "center_baseline", "fontsize": size, "color": INK}
+    for index, (height, text) in enumerate(zip(heights, texts, strict=True)):
+        axes.text(1.02, height, text, in_layout=index == longest, **place)
+
+
+def _quantity_axis(axes: Axes, table: pd.DataFrame, quantity: str) -> None:
+    is_ratio = quantity == "ratio"
+    log_axis(axes, RATIO if is_ratio else "Bytes", table[[f"p5_{quantity}", f"p95_{quantity}"]], as_percent=is_ratio)

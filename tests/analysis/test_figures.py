@@ -1,0 +1,35 @@
+from xml.etree import ElementTree
+
+from laconic.analysis.figures import draw
+
+NAN = float("nan")
+
+
+def words(svg):
+    return " ".join(ElementTree.fromstring(svg).itertext())
+
+
+def box(observer, method, median, **fields):
+    quantiles = {f"{name}_ratio": median for name in ("p5", "q1", "median", "q3", "p95")}
+    counts = {"recognised": 3, "attempts": 8, "at_most": False}
+    return {"reduction": "crop", "observer": observer, "method": method} | quantiles | counts | fields
+
+
+def test_a_box_plot_carries_its_denominators_and_caveats():
+    rows = [box("People", "people", 0.1, at_most=True), box("net.a", "minimal", NAN, recognised=0)]
+    text = words(draw("ratios-without-blank-like", rows, ["People", "net.a"], "svg"))
+    for expected in ["3/8", "0/8", "At most", "search knows the answer", "Blank-like results are left out"]:
+        assert expected in text
+    assert "At most" not in words(draw("ratios", rows[1:], ["People", "net.a"], "svg"))
+
+
+def test_networks_that_differ_only_in_weights_keep_their_names_and_text_stays_text():
+    names = ["net.a", "net.b", "$x^$ <b>猫"]
+    text = words(draw("ratios", [box(name, "matched", 0.1) for name in names], ["People", *names], "svg", narrow=True))
+    assert all(name in text for name in names)
+
+
+def test_the_same_table_gives_the_same_file():
+    for format in ("svg", "pdf"):
+        first, second = (draw("ratios", [box("People", "people", 0.1)], ["People"], format) for _ in range(2))
+        assert first == second
