@@ -14,6 +14,7 @@ x-laconic: &laconic
   environment:
     LACONIC_DOMAIN: ${LACONIC_DOMAIN:?give the host name of the site in .env}
     LACONIC_SECRET_KEY: ${LACONIC_SECRET_KEY:?put the output of openssl rand -hex 32 in .env}
+    LACONIC_DATA_DIR: /data # whatever .env says, since only this folder outlives the container
     DATABASE_URL: postgresql://laconic:${POSTGRES_PASSWORD:?put the output of openssl rand -hex 32 in .env}@postgres:5432/laconic
     REDIS_URL: redis://redis:6379/0
   env_file: [{path: .env, required: false}] # for the optional settings
