@@ -47,7 +47,9 @@ class _Linear(nn.Module):
         self.offset = None if linear.bias is None else linear.bias.data.to(dtype)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return torch.ops.mkldnn._linear_pointwise.default(x, self.kernel, self.offset, "none", [], "")
+        return torch.ops.mkldnn._linear_pointwise.default(
+            x.to(self.kernel.dtype), self.kernel, self.offset, "none", [], ""
+        )
 
 
 def _trace(module: nn.Module) -> fx.GraphModule:
@@ -61,17 +63,25 @@ def _trace(module: nn.Module) -> fx.GraphModule:
 
 
 def fuse(module: nn.Module, dtype: torch.dtype) -> Callable[[torch.Tensor], torch.Tensor]:
-    """A fused copy that computes in `dtype`, for one input shape. Call it once before threads share it."""
+    """A fused copy that computes in `dtype`, for one shape of float32 input. Call it once before threads share it.
+
+    The first and last layers stay in float32: they are cheap, and rounding there does the most harm.
+    """
     traced = _trace(module)
     graph = traced.graph
     layers: dict[str, Any] = {}
-    for node in list(graph.nodes):
-        kind = _kind(traced, node)
-        if kind is nn.Conv2d and _is_plain(conv := traced.get_submodule(node.target)):
+    weighted = [node for node in graph.nodes if _kind(traced, node) in (nn.Conv2d, nn.Linear)]
+    for node in weighted:
+        layer = traced.get_submodule(node.target)
+        if isinstance(layer, nn.Linear):
+            layers[node.target] = _Linear(layer, torch.float32 if node is weighted[-1] else dtype)
+        elif _is_plain(layer):
             node.target = f"fused_{node.name}"
-            layers[node.target] = _absorb(traced, node, conv, dtype)
-        elif kind is nn.Linear:
-            layers[node.target] = _Linear(traced.get_submodule(node.target), dtype)
+            layers[node.target] = _absorb(traced, node, layer, torch.float32 if node is weighted[0] else dtype)
+    first = weighted[0]
+    with graph.inserting_after(first):
+        narrowed = graph.call_method("to", (first, dtype))
+    first.replace_all_uses_with(narrowed, lambda user: user is not narrowed)
     for node in list(graph.nodes):
         if node.op == "get_attr" and not node.users:
             graph.erase_node(node)

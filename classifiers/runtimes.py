@@ -78,7 +78,7 @@ def on_cpu(model: Model) -> Runtime:
     truth = plain(probes[:1])
     _check_outputs(truth, model)
     exact = fused(torch.float32, probes[:1], truth, FLOAT32_ERROR) or plain
-    rough = fused(torch.bfloat16, probes, exact(probes), ESTIMATE_ERROR / 2) if _has_bfloat16() else None
+    rough = fused(torch.bfloat16, probes, exact(probes), ESTIMATE_ERROR / 5) if _has_bfloat16() else None
     return Runtime(exact, rough, threads=cores + 1, photos_at_once=2 * cores)
 
 
@@ -89,7 +89,7 @@ def _on_pixels(forward: Forward, model: Model, dtype: torch.dtype, device: str) 
     @torch.inference_mode()
     def run(pixels: np.ndarray) -> np.ndarray:
         inputs = torch.from_numpy(pixels).to(device).float().div_(255).sub_(mean).div_(std)
-        return forward(inputs.to(dtype).permute(0, 3, 1, 2)).float().cpu().numpy()
+        return forward(inputs.permute(0, 3, 1, 2)).float().cpu().numpy()
 
     return run
 

@@ -18,6 +18,7 @@ def batch_size(job: Job) -> int:
 
 def search(batch: list[Job]) -> None:
     observer = observer_of(batch[0])
+    observer.study.check_encoder()
     classifier, names = classifier_of(observer), observer.study.class_set.mapping().names
     cells = observer.study.cells.filter(role=Cell.Role.MAIN, photo__in=[job.photo_id for job in batch])
     results = [_climb(observer, classifier, names, cell) for cell in cells.select_related("photo").order_by("pk")]
@@ -59,6 +60,7 @@ def _record(result: MachineResult, outcome: core_search.Outcome) -> None:
     result.evaluations, result.search_version = outcome.evaluations, core_search.VERSION
     for name, found in (("minimal", outcome.minimal), ("confident", outcome.confident)):
         if found:
+            png = store.frame_png(result.cell.photo.digest, found.setting, keep=True)  # galleries and zips show it
             setattr(result, f"{name}_setting", str(found.setting))
-            setattr(result, f"{name}_bytes", len(store.render_png(result.cell.photo.digest, found.setting)))
+            setattr(result, f"{name}_bytes", len(png))
             setattr(result, f"{name}_blank_like", found.blank_like)

@@ -3,6 +3,8 @@
 import enum
 import math
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from laconic.core.errors import LaconicError
 from laconic.core.reductions import Setting, render
 
 # An estimated margin nearer to zero than this is a close call, which the true classifier decides.
-ESTIMATE_ERROR = 1.5
+ESTIMATE_ERROR = 2.0
 
 Scorer = Callable[[Sequence[Image.Image]], np.ndarray]
 
@@ -29,40 +31,41 @@ class Criterion(enum.Enum):
 
 
 class Scores:
-    """One scorer's answers for one photo, each computed once however many searches ask."""
+    """One scorer's answers for one photo, each computed once."""
 
     def __init__(self, source: Image.Image, scorer: Scorer) -> None:
         self._source, self._scorer = source, scorer
-        self._known: dict[Setting, np.ndarray] = {}
+        self.known: dict[Setting, np.ndarray] = {}
 
     def __getitem__(self, setting: Setting) -> np.ndarray:
-        if setting not in self._known:
-            scores = self._scorer([render(self._source, setting)])[0]
+        if setting not in self.known:
+            scores = np.asarray(self._scorer([render(self._source, setting)])[0])
             if not np.isfinite(scores).all():
                 raise LaconicError(f"the classifier's scores are not numbers at the setting {setting}")
-            self._known[setting] = scores
-        return self._known[setting]
-
-    def __len__(self) -> int:
-        return len(self._known)
+            self.known[setting] = scores
+        return self.known[setting]
 
 
 class Judge:
-    """Its answers depend on the question alone, never on what was asked before, so searches can share it."""
+    """Serves one search, until `stop` is set.
 
-    def __init__(self, source: Image.Image, label: int, classifier: Any) -> None:
-        self.source, self.label, self._classifier = source, label, classifier
+    A classifier may offer `estimates`: a faster `probabilities`, whose margins are off by less than ESTIMATE_ERROR.
+    """
+
+    def __init__(self, source: Image.Image, label: int, classifier: Any, stop: Event | None = None) -> None:
+        self.source, self.label, self._classifier, self._stop = source, label, classifier, stop
+        self.evaluations = 0
+        # The best that is known, in the order of first asking.
+        self.margins: dict[Criterion, dict[Setting, float]] = {criterion: {} for criterion in Criterion}
         self._exact = Scores(source, classifier.probabilities)
         estimates = getattr(classifier, "estimates", None)
         self._rough = Scores(source, estimates) if estimates else self._exact
 
-    @property
-    def evaluations(self) -> int:
-        return len(self._exact) + (len(self._rough) if self._rough is not self._exact else 0)
-
     def estimate(self, setting: Setting, criterion: Criterion) -> float:
         """A margin to steer by."""
-        return criterion.margin(self._rough[setting], self.label)
+        if setting not in self.margins[criterion]:
+            self._learn(setting, self._rough)
+        return self.margins[criterion][setting]
 
     def meets(self, setting: Setting, criterion: Criterion) -> bool:
         estimate = self.estimate(setting, criterion)
@@ -70,7 +73,9 @@ class Judge:
 
     def truly_meets(self, setting: Setting, criterion: Criterion) -> bool:
         """For what is expected to be a close call, where an estimate would be wasted."""
-        return criterion.margin(self._exact[setting], self.label) > 0
+        if setting not in self._exact.known:
+            self._learn(setting, self._exact)
+        return self.margins[criterion][setting] > 0
 
     def score(self, setting: Setting) -> float:
         return float(self._exact[setting][self.label])
@@ -79,5 +84,13 @@ class Judge:
         """Whether a blank of the image's mean colour gets the true class too."""
         image = render(self.source, setting)
         colour = tuple(int(mean + 0.5) for mean in np.asarray(image).mean(axis=(0, 1)))
+        self.evaluations += 1
         scores = self._classifier.probabilities([Image.new("RGB", image.size, colour)])[0]
         return Criterion.CORRECT.margin(scores, self.label) > 0
+
+    def _learn(self, setting: Setting, scores: Scores) -> None:
+        if self._stop and self._stop.is_set():
+            raise CancelledError
+        self.evaluations += 1
+        for criterion, margins in self.margins.items():
+            margins[setting] = criterion.margin(scores[setting], self.label)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import islice
+from threading import Event
 from typing import Any, NamedTuple
 
 from PIL import Image
@@ -36,28 +37,40 @@ class Outcome:
     evaluations: int
 
 
-def search(classifier: Any, task: Task) -> Outcome:
-    judge = Judge(task.source, task.label, classifier)
-    path, found = [original(task.source.size)], {}
-    for criterion in (Criterion.CONFIDENT, Criterion.CORRECT):
-        if judge.meets(path[-1], criterion):
-            path += descend(judge, path[-1], AXES[task.reduction], criterion)
-            found[criterion] = Found(path[-1], judge.score(path[-1]), judge.is_blank_like(path[-1]))
-    return Outcome(
-        found.get(Criterion.CORRECT), found.get(Criterion.CONFIDENT), path if found else [], judge.evaluations
-    )
+def search(classifier: Any, task: Task, stop: Event | None = None) -> Outcome:
+    judge, axes = Judge(task.source, task.label, classifier, stop), AXES[task.reduction]
+    path = [original(task.source.size)]
+    confident = minimal = None
+
+    def found() -> Found:
+        return Found(path[-1], judge.score(path[-1]), judge.is_blank_like(path[-1]))
+
+    if judge.meets(path[-1], Criterion.CONFIDENT):
+        path = descend(judge, path[-1], axes, Criterion.CONFIDENT)
+        confident = found()
+    if judge.meets(path[-1], Criterion.CORRECT):
+        path += descend(judge, path[-1], axes, Criterion.CORRECT)[1:]
+        minimal = confident if confident and confident.setting == path[-1] else found()
+    return Outcome(minimal, confident, path if minimal else [], judge.evaluations)
 
 
 def search_many(classifier: Any, tasks: Iterable[Task]) -> Iterator[tuple[int, Outcome]]:
-    """Each task's position and outcome, as they finish. Tasks are drawn only when there is room for them."""
+    """Each task's position and outcome, as they finish. Tasks are drawn only when there is room for them.
+
+    A classifier that may be called from several threads says from how many in `threads`.
+    """
     threads = getattr(classifier, "threads", 1)
     waiting = enumerate(tasks)
     running: dict[Future[Outcome], int] = {}
+    stop = Event()
     with ThreadPoolExecutor(threads, "search") as pool:
-        while True:
-            for index, task in islice(waiting, threads - len(running)):
-                running[pool.submit(search, classifier, task)] = index
-            if not running:
-                return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield running.pop(future), future.result()
+        try:
+            while True:
+                for index, task in islice(waiting, 2 * threads - len(running)):
+                    running[pool.submit(search, classifier, task, stop)] = index
+                if not running:
+                    return
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    yield running.pop(future), future.result()
+        finally:
+            stop.set()  # or an error or Ctrl-C would wait for every search under way

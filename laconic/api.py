@@ -1,0 +1,161 @@
+"""Laconic from Python, without the site or a database.
+
+>>> minimise("tabby.jpg", "cat", "resnet50.a1_in1k", "crop")  # a notebook shows the result as a picture
+"""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from classifiers import catalogue
+from classifiers.labelling import Labeller
+from classifiers.mapping import ClassMapping, default_mapping
+from classifiers.mapping_table import check_count, read_mapping
+from classifiers.plugins import Plugin
+from classifiers.protocol import Classifier, Observer
+from laconic.core.entropy import png_bytes
+from laconic.core.errors import LaconicError
+from laconic.core.layouts import Found
+from laconic.core.reductions import REDUCTIONS, Setting, is_valid, original, render
+from laconic.core.results import MinimalImage, Result
+from laconic.core.search import Outcome, Task, search_many
+from laconic.core.source import load_source, to_source
+
+__all__ = [
+    "Classifier",
+    "LaconicError",
+    "LoadedClassifier",
+    "MinimalImage",
+    "Result",
+    "Setting",
+    "load_classifier",
+    "minimise",
+    "minimise_many",
+    "reduce",
+]
+
+DEFAULT_CLASSIFIER = "resnet18.a1_in1k"
+
+Photo = str | Path | IO[bytes] | Image.Image | np.ndarray
+Classes = str | Path | Sequence[str] | ClassMapping | None
+
+
+class LoadedClassifier(NamedTuple):
+    name: str
+    classes: ClassMapping
+    observer: Observer
+
+
+def load_classifier(classifier: str | Classifier = DEFAULT_CLASSIFIER, classes: Classes = None) -> LoadedClassifier:
+    """A network or plug-in by name, or any object with `probabilities(images)`.
+
+    `classes` is a class table's file or a list of names. Without it, they are the default 20, in alphabetical order.
+    """
+    mapping = _mapping(classes)
+    if isinstance(classifier, str):
+        return LoadedClassifier(classifier, mapping, _named(classifier, mapping))
+    name = type(classifier).__name__
+    return LoadedClassifier(name, mapping, Plugin(classifier, len(mapping.names), name))
+
+
+def minimise(
+    image: Photo,
+    label: str,
+    classifier: str | Classifier | LoadedClassifier = DEFAULT_CLASSIFIER,
+    reduction: str = "combined",
+) -> Result:
+    """The confident minimal image and the minimal image of a photo of the class `label`."""
+    (result,) = minimise_many([(image, label)], classifier, [reduction])
+    return result
+
+
+def minimise_many(
+    photos: Iterable[tuple[Photo, str]],
+    classifier: str | Classifier | LoadedClassifier = DEFAULT_CLASSIFIER,
+    reductions: Sequence[str] = REDUCTIONS,
+) -> Iterator[Result]:
+    """A result for each (image, label) and reduction, in that order. Searches share all the cores, or the GPU."""
+    reductions = [reduction_named(name) for name in ([reductions] if isinstance(reductions, str) else reductions)]
+    loaded = classifier if isinstance(classifier, LoadedClassifier) else load_classifier(classifier)
+    labeller, names = Labeller(loaded.classes), loaded.classes.names
+    unreported: deque[tuple[Task, int]] = deque()
+
+    def tasks() -> Iterator[Task]:
+        for image, label in photos:
+            source, position = _source(image), names.index(labeller.class_of(Found("", str(label))))
+            original_bytes = png_bytes(source)
+            for reduction in reductions:
+                unreported.append((task := Task(source, position, reduction), original_bytes))
+                yield task
+
+    early: dict[int, Outcome] = {}
+    turn = 0
+    for index, outcome in search_many(loaded.observer, tasks()):
+        early[index] = outcome
+        while turn in early:
+            task, original_bytes = unreported.popleft()
+            weights_hash = loaded.observer.weights_hash
+            yield Result.of(task, early.pop(turn), names[task.label], loaded.name, weights_hash, original_bytes)
+            turn += 1
+
+
+def reduce(image: Photo, setting: Sequence[int] | None = None) -> Image.Image:
+    """The image that (left, top, right, bottom, scale, levels) names, or the photo's source without a setting."""
+    source = _source(image)
+    whole = original(source.size)
+    if setting is None:
+        return source
+    if len(setting) != len(whole) or not all(isinstance(each, int | np.integer) for each in setting):
+        raise LaconicError(f"A setting is six whole numbers, and {setting} is not.")
+    if not is_valid(source.size, chosen := Setting(*map(int, setting))):
+        raise LaconicError(
+            f"The setting {chosen} does not fit this photo, whose original is {whole}. "
+            "The box must lie within that one and not be empty; scale and levels run from 1 up to those."
+        )
+    return render(source, chosen)
+
+
+def reduction_named(name: str) -> str:
+    if (reduction := name.strip().lower().replace("color", "colour")) not in REDUCTIONS:
+        raise LaconicError(f"There is no reduction called “{name}”. Choose from {', '.join(REDUCTIONS)}.")
+    return reduction
+
+
+@lru_cache(maxsize=2)
+def _named(name: str, mapping: ClassMapping) -> Observer:
+    return catalogue.load(name, mapping)
+
+
+def _mapping(classes: Classes) -> ClassMapping:
+    if classes is None or isinstance(classes, ClassMapping):
+        return classes or default_mapping()
+    if isinstance(classes, str | os.PathLike):
+        return read_mapping(Path(classes))
+    names, default = tuple(map(str, classes)), default_mapping()
+    check_count(len(names))
+    if len(set(names)) < len(names):
+        raise LaconicError("Two classes have the same name.")
+    members = dict(zip(default.names, default.members, strict=True))
+    return ClassMapping(names, tuple(members.get(name.lower(), ()) for name in names))
+
+
+def _source(image: Photo) -> Image.Image:
+    if isinstance(image, np.ndarray):
+        if image.dtype != np.uint8 or image.shape[2:] not in ((), (3,), (4,)) or image.ndim < 2 or not image.size:
+            raise LaconicError(
+                f"An array must hold uint8 in the shape (height, width) or (height, width, 3 or 4), "
+                f"not {image.dtype} in the shape {image.shape}."
+            )
+        image = Image.fromarray(image)
+    if isinstance(image, Image.Image):
+        return to_source(image)
+    try:
+        return load_source(image)
+    except LaconicError as error:
+        raise LaconicError(f"{image if isinstance(image, str | Path) else 'The photo'}: {error}") from error

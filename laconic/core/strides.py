@@ -1,0 +1,65 @@
+"""The long moves open to a search, as arrays with one setting in each row."""
+
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from laconic.core.reductions import Setting
+
+GRADUAL = 0.6  # the share of its pixels, and of its levels, that a move must keep
+# Strides stop well short of specks, which classifiers get right by fluke.
+FEWEST_PIXELS = 120
+SHORTEST_SIDE = 7
+
+# The first is as long as a move may be, and the second serves where rounding takes the first too far.
+_PIXELS_KEPT = (0.605, 0.67, 0.8, 0.9, 0.97)
+_LEVELS_KEPT = (GRADUAL, 0.75, 0.88)
+# How a cut is shared between left, top, right and bottom: one edge, two, or all four.
+_CROPS = [shares for shares in product((0, 1), repeat=4) if sum(shares) in (1, 2, 4)]
+
+
+def strides(start: Setting, long_side: int, axes: tuple[str, ...]) -> np.ndarray:
+    """Gradual moves of every length and direction."""
+    width, height = start.right - start.left, start.bottom - start.top
+    extents = np.array([width, height, -width, -height, -start.scale, -start.levels])
+    settings = np.unique(start + (_cuts(axes) * extents).astype(int), axis=0)
+    before, after = sizes(np.array([start]), long_side), sizes(settings, long_side)
+    pixels, levels = after.prod(axis=1), settings[:, 5]
+    gradual = (pixels >= GRADUAL * before.prod()) & (levels >= GRADUAL * start.levels)
+    smaller = (pixels < before.prod()) | (levels < start.levels)
+    roomy = (after >= np.minimum(before, SHORTEST_SIDE)).all(axis=1) & (pixels >= min(before.prod(), FEWEST_PIXELS))
+    return settings[gradual & smaller & roomy]
+
+
+def sizes(settings: np.ndarray, long_side: int) -> np.ndarray:
+    """The rendered widths and heights, shape (settings, 2)."""
+    return np.maximum(1, (2 * (settings[:, 2:4] - settings[:, :2]) * settings[:, 4:5] + long_side) // (2 * long_side))
+
+
+def log_bytes(settings: np.ndarray, long_side: int) -> np.ndarray:
+    """A guess at the PNG's size that costs no encoding and, unlike the true size, falls with every move."""
+    return np.log(100 + sizes(settings, long_side).prod(axis=1) * (settings[:, 5] ** 0.3 - 0.8) / 2)
+
+
+@cache
+def _cuts(axes: tuple[str, ...]) -> np.ndarray:
+    """For each move, the share that it cuts from each field of a setting."""
+    shapes = []
+    for kept in _PIXELS_KEPT:
+        if "left" in axes:
+            shapes += [(*_edge_cuts(shares, kept), 0.0) for shares in _CROPS]
+        if "scale" in axes:
+            shapes.append((0, 0, 0, 0, 1 - kept**0.5))
+    cuts = [(*shape, 0.0) for shape in shapes]
+    if "levels" in axes:
+        cuts += [(0, 0, 0, 0, 0, 1 - kept) for kept in _LEVELS_KEPT]
+        # Levels can fall along with the longest moves, at no further evaluation.
+        cuts += [(*shape, 1 - GRADUAL) for shape in shapes[: 2 * (len(_CROPS) + 1)]]
+    return np.array(cuts)
+
+
+def _edge_cuts(shares: tuple[int, ...], kept: float) -> list[float]:
+    # An edge shares its dimension's cut with the edge opposite.
+    across = [shares[edge] + shares[edge - 2] for edge in range(4)]
+    return [share and (1 - kept ** (both / sum(shares))) / both for share, both in zip(shares, across, strict=True)]
