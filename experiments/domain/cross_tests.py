@@ -54,7 +54,7 @@ def images_of(study: Study, photos: list[int]) -> dict[int, list[Stimulus]]:
             "cell", "observer__name", f"{kind}_setting", f"{kind}_bytes"
         )
         found += [(cell, name + SUFFIXES[kind], setting, size) for cell, name, setting, size in rows]
-    images = defaultdict(list)
+    images: dict[int, list[Stimulus]] = defaultdict(list)
     if ORIGINAL in study.origins:
         images.update({photo: [Stimulus(UNREDUCED, ORIGINAL)] for photo in photos})
     facts = {row[0]: row[1:] for row in cells.values_list("pk", "photo", "reduction", "original_bytes")}

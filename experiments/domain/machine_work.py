@@ -40,7 +40,7 @@ def machine_work(study: Study) -> list[Work]:
     now, status = timezone.now(), Job.Status
     done = Q(status=status.DONE) & ~Q(kind="prepare")
     lately = done & Q(finished_at__gte=now - PACE_WINDOW)
-    tallies = (
+    tallies: QuerySet[Any, Any] = (
         machine_jobs(study)
         .values("observer")
         .annotate(
@@ -54,7 +54,8 @@ def machine_work(study: Study) -> list[Work]:
             since=Min("started_at", filter=lately),
         )
     )
-    names = {None: "Frames for people", **dict(study.observers.values_list("pk", "name"))}
+    names: dict[int | None, str] = {None: "Frames for people"}
+    names.update(study.observers.values_list("pk", "name"))
     found = {}
     for tally in tallies:
         observer, lately_done, since = tally.pop("observer"), tally.pop("lately"), tally.pop("since")
@@ -62,7 +63,7 @@ def machine_work(study: Study) -> list[Work]:
         if since and work.unfinished:
             # By the clock, so it allows for several workers, and for the other jobs that share them.
             work.seconds_left = (now - since).total_seconds() / lately_done * work.unfinished
-    failed = machine_jobs(study).filter(status=status.FAILED).values("observer", "error")
+    failed: QuerySet[Any, Any] = machine_jobs(study).filter(status=status.FAILED).values("observer", "error")
     for failure in failed.annotate(count=Count("pk"), photo_name=Min("photo__name")).order_by("-count"):
         if (owner := found.get(failure["observer"])) and len(owner.failures) < FAILURES_SHOWN:
             owner.failures.append(failure)

@@ -152,6 +152,9 @@ def _cross_test_notes(study: Study, stimuli: dict[int, list[Stimulus]]) -> Itera
 def _other_notes(study: Study, observers: list[Observer]) -> Iterator[str]:
     if not observers:
         yield "No classifier takes part. You can add some later, even after opening."
+    members = Counter(wnid for wnids in study.class_set.mapping().members for wnid in set(wnids))
+    if shared := [wnid for wnid, classes in members.items() if classes > 1]:
+        yield f"More than one class claims {_listed(shared)}, so a network’s score for it counts for each of them."
     if not study.consent_text:
         yield "There is no consent text, so there is no consent step."
     elif study.consent_text == default_texts(study.kind)[0]:

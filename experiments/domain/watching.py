@@ -75,7 +75,8 @@ def summaries(studies: list[Study]) -> list[Summary]:
     finished = dict(people.values_list("study").annotate(Count("pk")))
     cells = Cell.objects.filter(study__in=studies, role=Cell.Role.MAIN).values("study")
     useful = Least("taken", Coalesce("study__judgements_wanted", "taken"))
-    judged = {row["study"]: row for row in cells.annotate(given=Sum(useful), wanted=Sum("study__judgements_wanted"))}
+    sums = cells.annotate(given=Sum(useful), wanted=Sum("study__judgements_wanted"))
+    judged = {row["study"]: (row["given"], row["wanted"]) for row in sums}
     work = (
         Job.objects.filter(study__in=studies, kind__in=MACHINE_JOBS)
         .values("study")
@@ -86,13 +87,9 @@ def summaries(studies: list[Study]) -> list[Summary]:
         )
     )
     searches = {row["study"]: (row["done"], row["total"], row["failed"]) for row in work}
-    found = []
-    for study in studies:
-        row = judged.get(study.pk, {"given": 0, "wanted": None})
-        found.append(
-            Summary(study, finished.get(study.pk, 0), row["given"], row["wanted"], *searches.get(study.pk, (0, 0, 0)))
-        )
-    return found
+    return [
+        Summary(s, finished.get(s.pk, 0), *judged.get(s.pk, (0, None)), *searches.get(s.pk, (0, 0, 0))) for s in studies
+    ]
 
 
 class Stretch(NamedTuple):

@@ -15,8 +15,12 @@ KINDS = {
 class NewStudyForm(forms.Form):
     name = forms.CharField(max_length=100, help_text="Participants see it, so it should give no answer away.")
     kind = forms.ChoiceField(choices=KINDS.items(), initial=Study.Kind.LADDER, widget=forms.RadioSelect)
-    collection = forms.ModelChoiceField(None, label="Photos", required=False, empty_label="Choose a collection")
-    source = forms.ModelChoiceField(None, label="Earlier study", required=False, empty_label="Choose a study")
+    collection: forms.Field = forms.ModelChoiceField(
+        None, label="Photos", required=False, empty_label="Choose a collection"
+    )
+    source: forms.Field = forms.ModelChoiceField(
+        None, label="Earlier study", required=False, empty_label="Choose a study"
+    )
 
     def __init__(self, user: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -23,7 +23,7 @@ class ClassifiersForm(forms.Form):
     baselines = forms.MultipleChoiceField(
         label="Simple baselines", choices=BASELINES.items(), required=False, widget=forms.CheckboxSelectMultiple
     )
-    training = forms.ModelChoiceField(
+    training: forms.Field = forms.ModelChoiceField(
         None,
         label="Training collection",
         required=False,
@@ -41,7 +41,9 @@ class ClassifiersForm(forms.Form):
         fields: dict[str, Any] = self.fields
         offered = dict.fromkeys([*catalogue.DEFAULT_NETWORKS, *plugins.installed(), *networks])
         fields["networks"].choices = [(name, name) for name in offered]
-        fields["training"].queryset = collections_for(user) | Collection.objects.filter(pk__in=trainings.values())
+        fields["training"].queryset = collections_for(user) | Collection.objects.filter(
+            pk__in=study.observers.values("training")
+        )
         if user.is_superuser:
             fields["other_networks"].help_text += " Add @FILE.safetensors for weights on the server."
 

@@ -57,7 +57,7 @@ def _exit(label: str, help_text: str) -> forms.CharField:
 
 
 class DesignForm(forms.ModelForm):
-    collection = forms.ModelChoiceField(None, empty_label=None, help_text="Its classes are the study’s.")
+    collection: forms.Field = forms.ModelChoiceField(None, empty_label=None, help_text="Its classes are the study’s.")
     photos_per_class = number(1, MAX_PHOTOS, "At most this many, drawn at random. Blank takes all.", required=False)
     seed = number(0, 2**31 - 1, "The same seed draws the same photos.")
     reductions = forms.MultipleChoiceField(

@@ -18,7 +18,8 @@ class QuestionsForm(forms.Form):
             self.fields[f"question{n}"] = forms.CharField(label=f"Question {n + 1}", max_length=300, required=False)
             self.fields[f"options{n}"] = Text("Answers to choose from", "One a line. Blank: free text.", 3, 5000)
         for n, question in enumerate(study.questions):
-            self.initial |= {f"question{n}": question["text"], f"options{n}": "\n".join(question.get("options", []))}
+            self.initial[f"question{n}"] = question["text"]
+            self.initial[f"options{n}"] = "\n".join(question.get("options", []))
         for field in self.fields.values():
             field.disabled = not study.is_draft
 

@@ -131,11 +131,13 @@ def test_baselines_need_training_photos_of_their_own():
     assert "no photo of “wolf”" in problems(training)
 
 
-def test_empty_and_unequal_classes_are_pointed_out_but_stop_nothing():
+def test_empty_unequal_and_overlapping_classes_are_pointed_out_but_stop_nothing():
     study = make_study(opened=False)
     study.collection.photos.filter(label="wolf").delete()
     make_photo(study.collection, "lion")
+    study.class_set.classes.update(members=["n02129165"])
     readiness = assess(study)
+    assert "More than one class claims “n02129165”" in " ".join(readiness.notes)
     assert "no photo shows “wolf”" in readiness.notes[0]
     assert "“lion” has 4 photos and “tiger” has 3" in readiness.notes[1]
     assert not readiness.obstacles
