@@ -31,6 +31,8 @@ class Formatter(logging.Formatter):
         if record.exc_info and (outage := describe_outage(record.exc_info[1])):
             # One line, as every request meets it until it is over.
             record.msg, record.exc_info, record.exc_text = f"{record.msg}. {outage}", None, None
+        elif 400 <= getattr(record, "status_code", 0) < 500:  # the visitor's fault, so there is no code to look into
+            record.exc_info = record.exc_text = None
         line = super().format(record)
         for pattern, stand_in in _PRIVATE:
             line = pattern.sub(stand_in, line)

@@ -134,7 +134,9 @@ def sweep(client):
     publicity.publish_gallery(study, "Terms")
     Import.objects.create(collection=study.collection, source="photos.zip")
     parts = {"slug": study.slug, "link": study.link, "token": run.token, "key": run.key, "secret": run.key}
-    return Sweep(client, parts | {"setting": "0,0,48,36,9,256", "name": "trials", "app_label": "experiments"})
+    return Sweep(
+        client, parts | {"setting": "0,0,48,36,9,256", "name": "trials", "format": "csv", "app_label": "experiments"}
+    )
 
 
 def malformed_paths_queries_and_bodies(sweep):

@@ -129,6 +129,13 @@ def test_a_database_error_is_logged_without_the_row(caplog):
     assert "PERSON-7" not in line.replace('platform_id="PERSON-7"', "")  # this test's own source is quoted
 
 
+def test_a_nul_is_refused_and_logged_in_one_line(client, caplog):
+    reply = client.get("/login/?next=%00")
+    assert reply.status_code == 400
+    assert "NUL" in reply.json()["error"]
+    assert "\n" not in Formatter().format(caplog.records[-1])
+
+
 def test_a_faulty_query_is_not_taken_for_an_outage():
     with pytest.raises((OperationalError, ProgrammingError)) as caught, connection.cursor() as cursor:
         cursor.execute("SELECT * FROM nowhere")
