@@ -1,12 +1,11 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from experiments.domain.rules import frozen_rules
-from tests.services import Postgres, Redis, missing
+from tests.services import Postgres, Redis, chromium
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -45,12 +44,10 @@ def browser():
     """For one module at a time, since Playwright's event loop makes Django think that it runs in async code."""
     from playwright.sync_api import sync_playwright
 
-    found = [path for name in ("chromium", "chromium-browser", "google-chrome") if (path := shutil.which(name))]
-    if not found:
-        missing("Chromium", "apt install chromium")
+    program = chromium()
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        yield playwright.chromium.launch(executable_path=found[0], args=["--disable-background-networking"])
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
 
 
 @pytest.fixture

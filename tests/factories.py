@@ -86,7 +86,7 @@ def act(session, kind, choice="", looked_ms=900, away_ms=0):
 
 
 def play(study, outcome="right", steps=2, trials=None, platform_id="", session=None, **timing):
-    """A whole run, or its first trials. `outcome` is right, wrong or gave_up, or a function of the Turn that says which."""
+    """A whole run, or its first trials. `outcome` is right, wrong or gave_up, or a function of the Turn."""
     session = session or join(study, platform_id)
     for _ in itertools.repeat(None) if trials is None else range(trials):
         if not (progress := next_trial(session.token)):

@@ -16,6 +16,11 @@ def missing(what, remedy):
     (pytest.fail if os.environ.get("LACONIC_TEST_STRICT") else pytest.skip)(f"needs {what}: {remedy}")
 
 
+def chromium():
+    found = [path for name in ("chromium", "chromium-browser", "google-chrome") if (path := shutil.which(name))]
+    return found[0] if found else missing("Chromium", "apt install chromium")
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

@@ -5,7 +5,7 @@ from django.db.models import F, Sum
 from django.utils import timezone
 
 from experiments.domain import runs
-from experiments.domain.assignment import met_elsewhere
+from experiments.domain.assignment import runs_elsewhere
 from experiments.models import Cell, Session, Study
 
 TURNED_BACK = (Session.Status.NO_CONSENT, Session.Status.SCREENED_OUT)
@@ -30,10 +30,10 @@ def check_room(study: Study, platform_id: str) -> None:
     if is_full(study):
         raise TurnedAway("full")
     if study.source and platform_id:
-        unmet = study.cells.filter(role=Cell.Role.MAIN).exclude(photo__in=met_elsewhere(study, platform_id))
+        earlier = runs_elsewhere(study, platform_id)
+        unmet = study.cells.filter(role=Cell.Role.MAIN).exclude(photo__trials__session__in=earlier)
         # Withdrawal deleted the record of what they saw, so any photo might be one of them.
-        withdrew = study.source.sessions.filter(platform_id=platform_id, withdrawn_at__isnull=False).exists()
-        if withdrew or not unmet.exists():
+        if earlier.exclude(withdrawn_at=None).exists() or not unmet.exists():
             raise TurnedAway("seen_before")
 
 

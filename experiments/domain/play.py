@@ -1,17 +1,13 @@
-"""A trial's state machine: enhance, guess, give up, run out of time.
-
-Every click of every participant comes through here, so its three statements are plain SQL: the ORM
-takes longer to build them than the database takes to run them."""
+"""A trial's state machine: enhance, guess, give up, run out of time."""
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from django.db import connection, transaction
-from django.utils import timezone
+from django.utils.functional import cached_property  # that of functools has one lock for all threads
 
-from experiments.domain import store
+from experiments.domain import statements, store
 from experiments.domain.frames import ensure_frames
 from experiments.domain.rules import Rules, rules_of
 from experiments.models import Action, Cell, Study, Trial
@@ -56,10 +52,11 @@ class Turn:
     reduction: str
     role: str
     frames_json: str | None
-    photo_id: int
     digest: str
     width: int
     height: int
+    author: str
+    licence: str
 
     @cached_property
     def rules(self) -> Rules:
@@ -94,7 +91,8 @@ class Turn:
 
 FIND = """
     SELECT t.id, t.position, t.outcome, t.answer, t.points, t.step, t.setting, t.bytes, t.looked_ms + t.away_ms,
-           s.study_id, s.is_preview, c.id, c.label, c.reduction, c.role, c.frames, p.id, p.digest, p.width, p.height
+           s.study_id, s.is_preview, c.id, c.label, c.reduction, c.role, CAST(c.frames AS TEXT),
+           p.digest, p.width, p.height, p.author, p.licence
     FROM experiments_session s
     JOIN experiments_trial t ON t.session_id = s.id
     JOIN experiments_cell c ON c.id = t.cell_id
@@ -107,21 +105,20 @@ ADVANCE = """
     SET outcome = %s, answer = %s, points = %s, step = %s, setting = %s, bytes = %s,
         looked_ms = looked_ms + %s, away_ms = away_ms + %s, display_size = %s, pixel_ratio = %s, last_action_at = %s
     WHERE id = %s AND step = %s AND outcome = ''
+    RETURNING id
 """
 RECORD = """
     INSERT INTO experiments_action
         (trial_id, step, kind, choice, setting, bytes, looked_ms, away_ms, display_size, pixel_ratio, at)
-    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
+    SELECT %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s
 """
+ADVANCE_AND_RECORD = f"WITH advanced AS ({ADVANCE}) {RECORD} FROM advanced RETURNING id"
 
 
 def find_turn(token: str, position: int) -> Turn:
-    with connection.cursor() as cursor:
-        cursor.execute(FIND, [token, position])
-        row = cursor.fetchone()
-    if row is None:
+    if not (rows := statements.run(FIND, [token, position])):
         raise Trial.DoesNotExist
-    return Turn(*row)
+    return Turn(*rows[0])
 
 
 def act(token: str, request: Request) -> Turn:
@@ -134,14 +131,19 @@ def act(token: str, request: Request) -> Turn:
         request = request._replace(kind=Action.Kind.TIME_OUT, choice="")
     action = [turn.trial_id, turn.step, request.kind, request.choice, turn.setting, turn.bytes]
     _apply(turn, request)
-    viewing = [*request[4:], connection.ops.adapt_datetimefield_value(timezone.now())]
+    viewing = [*request[4:], statements.now()]
     after = [turn.outcome, turn.answer, turn.points, turn.step, turn.setting, turn.bytes]
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute(ADVANCE, [*after, *viewing, turn.trial_id, request.step])
-        if cursor.rowcount:
-            cursor.execute(RECORD, [*action, *viewing])
-            return turn
-    return find_turn(token, request.position)
+    is_stored = _store([*after, *viewing, turn.trial_id, request.step], [*action, *viewing])
+    return turn if is_stored else find_turn(token, request.position)
+
+
+def _store(advance: list, record: list) -> bool:
+    if connection.vendor == "postgresql":  # which can do both in one round trip
+        return bool(statements.run(ADVANCE_AND_RECORD, advance + record))
+    with transaction.atomic():
+        if advanced := statements.run(ADVANCE, advance):
+            statements.run(RECORD, record)
+    return bool(advanced)
 
 
 def _apply(turn: Turn, request: Request) -> None:

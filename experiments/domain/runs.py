@@ -2,10 +2,11 @@
 
 from datetime import datetime, timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
+from experiments.domain import statements
 from experiments.domain.flags import flags_by_session
 from experiments.models import Cell, Session, Study, Trial
 
@@ -18,7 +19,10 @@ def idle_since() -> datetime:
 
 def lock_study(study_id: int) -> str:
     """Make whoever else would change the study's counts wait for this transaction. Returns its status."""
-    return Study.objects.select_for_update(no_key=True).values_list("status", flat=True).get(pk=study_id)
+    lock = " FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""  # SQLite's transactions lock everything
+    if not (rows := statements.run("SELECT status FROM experiments_study WHERE id = %s" + lock, [study_id])):
+        raise Study.DoesNotExist
+    return rows[0][0]
 
 
 def finish(session: Session) -> None:

@@ -15,7 +15,7 @@ CONTENT_SECURITY_POLICY = (
 
 
 class Safeguards:
-    """One thin layer, since every action of a participant passes through it."""
+    """What every page and form is held to."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import ObjectDoesNotExist
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import re_path
-from django.views.decorators.csrf import csrf_exempt
 
 from experiments.domain import play, store
 from experiments.domain.assignment import next_trial
@@ -25,15 +24,26 @@ MAX_MS = 3_600_000
 MAX_NUMBER = 100_000
 
 
+def shortcut(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Middleware that takes the game past all later middleware, which serves cookies, forms and pages."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        for pattern in urlpatterns:
+            if match := pattern.resolve(request.path_info[1:]):
+                return match.func(request, **match.kwargs)
+        return get_response(request)
+
+    return handle
+
+
 def game_request(view: Callable[[HttpRequest, str], HttpResponse]) -> Callable[..., HttpResponse]:
     """The run's token is the only credential, so there is no cookie for another site to ride on."""
 
-    @login_not_required
-    @csrf_exempt
     @wraps(view)
     def guarded(request: HttpRequest, token: str) -> HttpResponse:
         if request.method != "POST":
             return HttpResponse(status=405, headers={"Allow": "POST"})
+        connection.health_check_done = True  # spares a round trip: the game sends a failed request again anyway
         try:
             return view(request, token)
         except ObjectDoesNotExist:
@@ -99,7 +109,7 @@ def _reply(turn: play.Turn, **extra: Any) -> HttpResponse:
 
 
 def _feedback(turn: play.Turn) -> dict[str, Any]:
-    photo = Photo.objects.only("author", "licence").get(pk=turn.photo_id)
+    photo = Photo(author=turn.author, licence=turn.licence)
     return {
         "outcome": turn.outcome,
         "label": turn.label,

@@ -12,9 +12,9 @@ COLOUR_LEVELS = (2, 3, 4, 5, 6, 8, 12, 16, 32, ALL_LEVELS)
 # A knot gives it as a power of its full value, so that small photos get the same shape of ladder. The last
 # stretch is steep because nearly everyone has answered by then.
 Knots = dict[float, float]
-WINDOW: dict[str, Knots] = {"crop": {0: 0.47, 1: 1}, "combined": {0: 0.76, 0.8: 0.985, 1: 1}}
-SCALE: dict[str, Knots] = {"resolution": {0: 0.2, 0.85: 0.7, 1: 1}, "combined": {0: 0.42, 0.85: 0.74, 1: 1}}
-LEVELS: dict[str, Knots] = {"combined": {0: 0.15, 0.85: 0.5, 1: 1}}
+WINDOW: dict[str, Knots] = {"crop": {0: 0.47, 1: 1}, "combined": {0: 0.82, 0.8: 0.985, 1: 1}}
+SCALE: dict[str, Knots] = {"resolution": {0: 0.2, 0.85: 0.7, 1: 1}, "combined": {0: 0.47, 0.85: 0.75, 1: 1}}
+LEVELS: dict[str, Knots] = {"combined": {0: 0.2, 0.85: 0.55, 1: 1}}
 
 
 def void(size: Size, reduction: str) -> Setting:

@@ -1,0 +1,103 @@
+import pytest
+from playwright.sync_api import expect
+
+from experiments.domain.starter import default_classes
+from experiments.models import Action, ImageClass, Session, Trial
+from tests.browser.player import SLIP_MS
+from tests.factories import make_collection, make_study
+
+PHONE = {"size": (360, 640), "has_touch": True, "is_mobile": True}
+
+
+def twenty_classes(**design):
+    return make_study(collection=make_collection(2, default_classes()), **design)
+
+
+def test_a_whole_study_by_keyboard_on_accessible_pages(open_tab):
+    texts = {"consent_text": "May we?", "debrief_text": "Why.", "questions": [{"text": "Glasses?", "options": ["yes"]}]}
+    study = make_study(trials_per_person=1, practice_trials=1, exit_completed="C0DE", **texts)
+    player = open_tab(study)
+    page = player.page
+    for name in ("I agree to take part", "Start"):
+        button = page.get_by_role("button", name=name)
+        button.wait_for()
+        player.check_accessibility()
+        button.press("Enter")
+    for _ in range(2):
+        player.wait()
+        player.enhance()
+        player.check_accessibility()
+        player.answer(Trial.objects.latest("position").cell.label[:2])
+        expect(page.locator("#verdict")).to_contain_text("Right")
+        player.check_accessibility()
+        player.carry_on()
+    page.get_by_label("yes").press("Space")
+    player.check_accessibility()
+    page.get_by_role("button", name="Finish").press("Enter")
+    expect(page.locator("#code")).to_have_text("C0DE")
+    player.check_accessibility()
+    page.locator(".withdrawal a").press("Enter")
+    page.get_by_role("button", name="Withdraw").wait_for()
+    player.check_accessibility()
+
+
+@pytest.mark.parametrize(
+    ("kind", "size"),
+    [("ladder", (360, 640)), ("steered", (360, 560)), ("ladder", (640, 360)), ("steered", (1366, 650))],
+)
+def test_the_image_and_every_class_are_in_view(open_tab, kind, size):
+    page = open_tab(twenty_classes(kind=kind, may_shrink=True), size=size).start().page
+    parts = page.locator("#stage, .answers label, #game button:visible").all()
+    assert len(parts) > 22
+    for part in parts:
+        expect(part).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_hundred_classes_fit_a_desktop_and_can_be_typed(open_tab):
+    collection = make_collection(2)
+    ImageClass.objects.bulk_create(
+        ImageClass(class_set=collection.class_set, name=f"kind {number}", position=number) for number in range(3, 100)
+    )
+    player = open_tab(make_study(collection=collection)).start()
+    expect(player.page.locator(".classes label").last).to_be_in_viewport(ratio=0.99)
+    player.answer("kind42")
+    assert Trial.objects.get().answer == "kind 42"
+
+
+def test_a_guess_takes_two_deliberate_taps(open_tab):
+    player = open_tab(twenty_classes(may_shrink=True), **PHONE).start()
+    page = player.page
+    page.get_by_role("button", name="Enhance").tap()
+    player.wait()
+    for name in ("lion", "lion", "tiger"):
+        page.get_by_label(name).tap()
+    page.wait_for_timeout(SLIP_MS)
+    assert Trial.objects.get().outcome == ""
+    page.locator("#confirm").tap()
+    player.wait("feedback")
+    assert Trial.objects.values_list("answer", "step", "display_size").get() == ("tiger", 1, 274)
+
+
+def test_steering_by_keyboard(open_tab):
+    player = open_tab(make_study(kind="steered", reductions=["combined"], ladder_steps=20)).start()
+    for key in (".", "ArrowLeft", "Space", ","):
+        player.page.keyboard.press(key)
+        player.wait()
+    player.check_accessibility()
+    assert [action.choice for action in Action.objects.order_by("step")] == ["sharpness", "left", "left", "colour"]
+
+
+def test_time_runs_out(open_tab):
+    player = open_tab(make_study(time_limit=1))
+    player.page.get_by_role("button", name="Start").click()
+    player.wait("feedback")
+    assert Trial.objects.get().outcome == "timed_out"
+
+
+def test_a_small_screen_is_turned_away_before_consent(open_tab):
+    player = open_tab(make_study(consent_text="May we?", exit_screened_out="SMALL"), **PHONE)
+    expect(player.page.get_by_text("May we?")).to_be_hidden()
+    player.check_accessibility()
+    player.page.get_by_role("button", name="no larger screen").tap()
+    expect(player.page.locator("#code")).to_have_text("SMALL")
+    assert Session.objects.get().status == "screened_out"
