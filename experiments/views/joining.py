@@ -28,7 +28,7 @@ class JoinForm(forms.Form):
 @login_not_required
 def home(request: HttpRequest) -> HttpResponse:
     demo = Study.objects.filter(is_demo=True, is_simulated=False, status=Study.Status.OPEN).last()
-    return redirect("join", demo.link) if demo else redirect("/studies/")
+    return redirect("join", demo.link) if demo else redirect("studies")
 
 
 @login_not_required

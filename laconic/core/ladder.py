@@ -14,7 +14,7 @@ COLOUR_LEVELS = (2, 3, 4, 5, 6, 8, 12, 16, 32, ALL_LEVELS)
 Knots = dict[float, float]
 WINDOW: dict[str, Knots] = {"crop": {0: 0.47, 1: 1}, "combined": {0: 0.82, 0.8: 0.985, 1: 1}}
 SCALE: dict[str, Knots] = {"resolution": {0: 0.2, 0.85: 0.7, 1: 1}, "combined": {0: 0.47, 0.85: 0.75, 1: 1}}
-LEVELS: dict[str, Knots] = {"combined": {0: 0.2, 0.85: 0.55, 1: 1}}
+LEVELS: dict[str, Knots] = {"combined": {0: 0.25, 0.85: 0.55, 1: 1}}  # from four: three would turn mid-tones grey
 
 
 def void(size: Size, reduction: str) -> Setting:
