@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from django.db import DatabaseError, InterfaceError, connection
 from django.utils.module_loading import import_string
 
-from experiments.domain import jobs
+from experiments.domain import jobs, runs
 from experiments.models import Job
 from experiments.worker.handlers import HANDLERS
 from laconic.core.errors import LaconicError
@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 def work_once() -> bool:
     """Run one batch of jobs. False if none was waiting."""
     jobs.take_back_expired()
+    runs.abandon_idle_trials()  # the last person to leave a study has no newcomer to notice it
     first = jobs.waiting().first()
     if first is None:
         return False
