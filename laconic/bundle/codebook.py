@@ -20,7 +20,7 @@ SETTING = (
     Column("levels", INTEGER, "Levels in each colour channel, from 1 to 256."),
 )
 BYTES = Column("bytes", INTEGER, "The image's size as a PNG, by the study's encoder.")
-ORIGINAL_BYTES = Column("original_bytes", INTEGER, "The bytes of the whole photo.")
+ORIGINAL_BYTES = Column("original_bytes", INTEGER, "The bytes of the whole photo. Empty until its ladder is rendered.")
 MEASURES = (
     Column("width", INTEGER, "Of the image in pixels, before any enlargement."),
     Column("height", INTEGER, "Of the image in pixels, before any enlargement."),

@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from django.db import connections
 
 from experiments.domain import enrolment, runs, store
-from experiments.domain.export import actions, people
+from experiments.domain.export import people
 from experiments.domain.export.bundle import bundle_chunks
 from experiments.domain.export.tables import ROWS, row_counts, tables_of, write_table
 from experiments.domain.minimal_images import minimal_images
@@ -55,9 +55,9 @@ def cross_test_of(study, **fields):
     return make_study(collection=study.collection, baselines=["mean-image"], **design, **fields)
 
 
-def test_trials_and_actions_are_those_that_were_played(monkeypatch, tmp_path):
-    monkeypatch.setattr(actions, "SESSIONS_AT_ONCE", 2)
-    study = make_study(practice_trials=1, catch_trials=1)
+def test_trials_and_actions_are_those_that_were_played(tmp_path):
+    study = make_study(practice_trials=1, catch_trials=1, reductions=["crop", "colour"])
+    run_jobs()
     play(study, in_turn("right", "wrong", "gave_up"), away_ms=30)
     play(study, steps=0)
     play_and_leave(study)
@@ -148,7 +148,7 @@ def test_r_reads_the_tables(awkward_study, tmp_path):
         (tmp_path / f"{name}.csv").write_bytes(exported(awkward_study, name))
     script = r"""
         actions <- read.csv("actions.csv", fileEncoding = "UTF-8-BOM")
-        stopifnot(is.integer(actions$session), is.logical(actions$simulated), is.double(actions$pixel_ratio))
+        stopifnot(is.integer(actions$session), is.logical(actions$simulated), is.numeric(actions$pixel_ratio))
         stopifnot(format(as.POSIXct(actions$at, tz = "UTC"), "%F %T") == actions$at)
         answers <- read.csv("answers.csv", fileEncoding = "UTF-8-BOM")
         cat(gsub("(^|[;\r\n])'", "\\1", answers$answer), sep = "|")

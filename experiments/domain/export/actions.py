@@ -1,36 +1,55 @@
 """The table of actions. It runs to millions of rows, so the database writes its lines, and Python passes them on."""
 
 from collections.abc import Iterator
+from tempfile import TemporaryFile
 
 from django.db import connection
 
-from experiments.domain.watching import participants
 from experiments.models import Study
 from laconic.bundle.table import TIME_LENGTH, TRUTH, Lines
-from laconic.core.spreadsheet import csv_lines, guarded
+from laconic.core.spreadsheet import ROWS_AT_ONCE, csv_lines, guarded
 
-SESSIONS_AT_ONCE = 50
-# In the codebook's order. A stored setting is six numbers with commas between them, and so is six fields as it stands.
-LINES = """
-    SELECT t.session_id || ',' || t.position || ',' || a.step || ',' || a.kind || ',' || {choice} || ',' || a.setting
-        || ',' || a.bytes || ',' || a.looked_ms || ',' || a.away_ms || ',' || a.display_size || ',' || a.pixel_ratio
-        || ',' || substr(CAST(a.at AS text), 1, {time_length})
-    FROM experiments_trial t JOIN experiments_action a ON a.trial_id = t.id
-    WHERE t.session_id IN ({sessions})
-    ORDER BY t.session_id, t.position, a.step
+QUERY = """
+    SELECT {fields}
+    FROM experiments_session s
+    JOIN experiments_trial t ON t.session_id = s.id
+    JOIN experiments_action a ON a.trial_id = t.id
+    WHERE s.study_id = %s AND NOT s.is_preview
+    ORDER BY s.id, t.position, a.step
 """
+# Our fields are CSV already, and COPY cannot be told not to quote. So it quotes with this, which is then deleted.
+# No class name holds a control character, be it this or a line break.
+NO_QUOTE = b"\x1f"
 
 
 def action_lines(study: Study) -> Iterator[Lines]:
-    sessions = list(participants(study).order_by("pk").values_list("pk", flat=True))
     choice, parameters = _choice_as_csv(study)
-    ending = f",{TRUTH[study.is_simulated]}\r\n"
+    # In the codebook's order. A stored setting is six numbers with commas between them, and so is six fields.
+    fields = ["s.id", "t.position", "a.step", "a.kind", choice, "a.setting", "a.bytes", "a.looked_ms", "a.away_ms"]
+    fields += ["a.display_size", "a.pixel_ratio"]
+    read = _copy if connection.vendor == "postgresql" else _select
+    ending = f",{TRUTH[study.is_simulated]}\r\n".encode()
+    for piece in read(fields, [*parameters, study.pk]):
+        yield Lines(piece.count(b"\n"), piece.replace(b"\n", ending))
+
+
+def _copy(fields: list[str], parameters: list[str | int]) -> Iterator[bytes]:
+    query = QUERY.format(fields=", ".join([*fields, "date_trunc('second', a.at::timestamp)"]))
+    with connection.cursor() as cursor, TemporaryFile() as file:
+        copy = cursor.mogrify(f"COPY ({query}) TO STDOUT (FORMAT csv, QUOTE %s)", [*parameters, NO_QUOTE.decode()])
+        with connection.wrap_database_errors:
+            cursor.copy_expert(copy, file)
+        file.seek(0)
+        while piece := file.read(2**18):
+            yield piece.replace(NO_QUOTE, b"")
+
+
+def _select(fields: list[str], parameters: list[str | int]) -> Iterator[bytes]:
+    line = " || ',' || ".join([*fields, f"substr(a.at, 1, {TIME_LENGTH}) || char(10)"])
     with connection.cursor() as cursor:
-        for at in range(0, len(sessions), SESSIONS_AT_ONCE):
-            batch = ",".join(map(str, sessions[at : at + SESSIONS_AT_ONCE]))
-            cursor.execute(LINES.format(choice=choice, time_length=TIME_LENGTH, sessions=batch), parameters)
-            if lines := [line for (line,) in cursor.fetchall()]:
-                yield Lines(len(lines), (ending.join(lines) + ending).encode())
+        cursor.execute(QUERY.format(fields=line), parameters)
+        while rows := cursor.fetchmany(ROWS_AT_ONCE):
+            yield "".join([line for (line,) in rows]).encode()
 
 
 def _choice_as_csv(study: Study) -> tuple[str, list[str]]:
