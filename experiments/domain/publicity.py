@@ -2,7 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
-from experiments.models import Cell, Challenge, Publication, Study
+from experiments.models import Cell, Challenge, Photo, Publication, Study
 from laconic.core.errors import LaconicError
 
 # Both are conditions on cells. Pictures are compared by digest: one picture may be in several collections.
@@ -25,7 +25,7 @@ def main_cells(study: Study) -> QuerySet[Cell]:
 
 def public_cells(study: Study) -> QuerySet[Cell]:
     """The cells that a public gallery may show: those whose picture gives nobody an answer."""
-    return main_cells(study).exclude(photo__digest__in=_digests(IN_PLAY | IN_SECRET_CHALLENGE))
+    return main_cells(study).exclude(photo__in=_photos(IN_PLAY | IN_SECRET_CHALLENGE))
 
 
 def is_withheld(digest: str) -> bool:
@@ -34,7 +34,7 @@ def is_withheld(digest: str) -> bool:
 
 def count_photos(study: Study, also_in: Q) -> int:
     """How many of the study's photos are also those of cells that meet the condition."""
-    return main_cells(study).filter(photo__digest__in=_digests(also_in)).values("photo").distinct().count()
+    return main_cells(study).filter(photo__in=_photos(also_in)).values("photo").distinct().count()
 
 
 def studies_in_play(study: Study) -> QuerySet[Study]:
@@ -43,8 +43,9 @@ def studies_in_play(study: Study) -> QuerySet[Study]:
     return Study.objects.filter(pk__in=sharing.values("study"))
 
 
-def _digests(condition: Q) -> QuerySet[Cell, dict[str, str]]:
-    return Cell.objects.filter(condition).values("photo__digest")  # type: ignore[return-value]
+def _photos(condition: Q) -> QuerySet[Photo]:
+    """Every copy of those cells' pictures. Ids keep a NOT IN small: a list past Postgres's memory is quadratic."""
+    return Photo.objects.filter(digest__in=Cell.objects.filter(condition).values("photo__digest"))
 
 
 def why_not_publishable(study: Study) -> str:

@@ -46,7 +46,7 @@ def browse(request: HttpRequest, everything: Selection) -> HttpResponse:
     }
     if everything.public:
         total = replace(everything, public=False).photos().count()
-        context["withheld"] = total - everything.photos().count()
+        context["withheld"] = total - sum(count for _, count in context["classes"])
     return render(request, "gallery/browse.html", context)
 
 
