@@ -7,7 +7,6 @@ PHOTOS has a folder of JPEGs for each class. WORK keeps the different crops that
 
 import argparse
 import os
-import random
 import subprocess
 import sys
 import tempfile
@@ -31,14 +30,13 @@ STARTER = "from laconic.cli.site import open_site as o; o(); import experiments.
 
 
 def make_photos(originals: Path, folder: Path, count: int) -> None:
-    paths, draw = sorted(originals.glob("*/*")), random.Random(1)
+    paths = sorted(originals.glob("*/*"))
     for number in range(count):
         path = paths[number % len(paths)]
         (folder / path.parent.name).mkdir(parents=True, exist_ok=True)
         with Image.open(path) as image:
-            left, top, right, bottom = (draw.randrange(12) for _ in range(4))
-            crop = image.convert("RGB").crop((left, top, image.width - right, image.height - bottom))
-        crop.save(folder / path.parent.name / f"{number}.jpg", quality=draw.randrange(85, 96))
+            crop = image.convert("RGB").crop((*divmod(number // len(paths), 10), *image.size))
+        crop.save(folder / path.parent.name / f"{number}.jpg", quality=90)
 
 
 def measure(name: str, photos: Path) -> None:

@@ -33,6 +33,8 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
     mapping = collection.class_set.mapping()
     counts = dict(form.of_every_class(collection).values_list("label").annotate(Count("pk")).order_by())
     shown = form.photos(collection).order_by("label", "pk").prefetch_related("verdicts")
+    pages, label = Paginator(shown, PHOTOS_A_PAGE), form.cleaned_data["label"]
+    pages.count = counts.get(label, 0) if label else sum(counts.values())  # or it would run the filter again
     job = screening.screening_jobs(collection).order_by("pk").last()
     context = {
         "collection": collection,
@@ -42,7 +44,7 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
         "counts": (dict.fromkeys(mapping.names, 0) | counts).items(),  # retired photos may be of a former class
         "total": sum(counts.values()),
         "is_empty": not collection.photos.exists(),
-        "page": Paginator(shown, PHOTOS_A_PAGE).get_page(request.GET.get("page")),
+        "page": pages.get_page(request.GET.get("page")),
         "unscreened": screening.unscreened(collection).count() if all(mapping.members) else None,
         "screening": job,
         "is_screening": job and job.status in jobs.UNFINISHED,
