@@ -1,4 +1,4 @@
-"""Times the researcher's study pages on a large made-up study, in a scratch data folder or at DATABASE_URL.
+"""Times the study pages on a large made-up study: CPU time, which on SQLite includes the database.
 
 LACONIC_DATA_DIR=/tmp/pages python -m benchmarks.study_pages
 
@@ -111,9 +111,9 @@ def main() -> None:
         times = []
         for _ in range(REPEATS):
             with CaptureQueriesContext(connection) as queries:
-                start = time.perf_counter()
+                start = time.process_time()
                 assert client.get(f"/studies/{page}").status_code == 200
-                times.append(time.perf_counter() - start)
+                times.append(time.process_time() - start)
         print(f"/studies/{page:36}{statistics.median(times) * 1000:6.0f} ms {len(queries):4} queries")
 
 
