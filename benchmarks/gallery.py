@@ -2,7 +2,8 @@
 
 LACONIC_DATA_DIR=/tmp/pictures python -m benchmarks.gallery
 
-The first run fills the database. Every photo is plain grey, so a zip's time is its bookkeeping, not its bytes.
+Figures are CPU time, which on SQLite includes the database's. The first run fills the database.
+Every photo is plain grey, so a zip's time is its bookkeeping, not its bytes.
 """
 
 import io
@@ -43,9 +44,9 @@ def timed(name: str, work: Callable[[], object], repeats: int = 5) -> None:
     times = []
     for _ in range(repeats):
         with CaptureQueriesContext(connection) as queries:
-            start = time.perf_counter()
+            start = time.process_time()
             work()
-            times.append(time.perf_counter() - start)
+            times.append(time.process_time() - start)
     print(f"{name:66}{statistics.median(times) * 1000:6.0f} ms {len(queries):4} queries", flush=True)
 
 
