@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from laconic.cli.site import open_site
 from tests.services import Postgres
@@ -48,6 +49,7 @@ def fill(actions: int) -> None:
         )
         for photo in photos
     ]
+    add_machines(study, draw)
     people = actions // (TRIALS_PER_PERSON * ACTIONS_PER_TRIAL)
     for first in range(0, people, PEOPLE_AT_ONCE):
         wave = Session.objects.bulk_create(Session(study=study) for _ in range(min(PEOPLE_AT_ONCE, people - first)))
@@ -69,6 +71,25 @@ def fill(actions: int) -> None:
             FROM experiments_trial t, ({steps}) steps ORDER BY t.id / {PEOPLE_AT_ONCE}, n, t.id
         """)
         cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "ANALYZE")
+
+
+def add_machines(study: Any, draw: random.Random) -> None:
+    """Made-up results of four classifiers, as large as real ones."""
+    from experiments.models import MachineResult
+
+    def settings(count: int) -> list[list[int]]:
+        return [[0, 0, 512 - step, 384, 512, 256] for step in range(count)]
+
+    study.cells.update(frames=[[setting, 9000] for setting in settings(21)])
+    scores = [[round(draw.random(), 9) for _ in study.class_set.mapping().names] for _ in range(21)]
+    found = {"minimal_setting": "0,0,20,20,512,256", "confident_setting": "0,0,40,40,512,256"}
+    found |= dict.fromkeys(["minimal_bytes", "confident_bytes", "matched_bytes"], 900)
+    for number in range(4):
+        observer = study.observers.create(name=f"made-up-{number}")
+        MachineResult.objects.bulk_create(
+            MachineResult(observer=observer, cell_id=cell, scores=scores, path=settings(30), matched_step=9, **found)
+            for cell in study.cells.values_list("pk", flat=True)
+        )
 
 
 def timed(name: str, work: Callable[[], str | None], repeats: int = 3) -> float:

@@ -36,7 +36,6 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
         "excel_rows": EXCEL_ROWS,
         "machines_are_working": study.jobs.filter(kind__in=MACHINE_JOBS, status__in=UNFINISHED).exists(),
         "cross_tests": studies_for(request.user).filter(source=study),
-        "bundle_name": bundle_file_name(study, with_images=True),
     }
     return render(request, "export/page.html", context)
 

@@ -12,10 +12,10 @@ ROLE = Column("role", WORD, "main, practice or catch.")
 OBSERVER = Column("observer", TEXT, "The classifier's name in observers.csv.")
 STEP = Column("step", INTEGER, "The frame's number. 0 is the void, or the only frame of a cross-test or catch trial.")
 SETTING = (
-    Column("left", INTEGER, "The crop's first column, in pixels of the original, from 0."),
-    Column("top", INTEGER, "The crop's first row."),
-    Column("right", INTEGER, "The column after the crop's last."),
-    Column("bottom", INTEGER, "The row after the crop's last."),
+    Column("crop_left", INTEGER, "The crop's first column, in pixels of the original, from 0."),
+    Column("crop_top", INTEGER, "The crop's first row."),
+    Column("crop_right", INTEGER, "The column after the crop's last."),
+    Column("crop_bottom", INTEGER, "The row after the crop's last."),
     Column("scale", INTEGER, "The resolution: the long side that the whole photo would have, in pixels."),
     Column("levels", INTEGER, "Levels in each colour channel, from 1 to 256."),
 )
@@ -105,7 +105,7 @@ ACTIONS = Table(
         *SETTING,
         BYTES,
         *VIEWING,
-        Column("at", TIME, "When the action arrived, in UTC."),
+        Column("acted_at", TIME, "When the action arrived, in UTC."),
     ],
     key=["session", "position", "step"],
     refers_to={"trials": ["session", "position"]},

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
@@ -60,10 +60,14 @@ class Written(NamedTuple):
 
 
 def members(
-    protocol: dict[str, Any], written: Sequence[Written], files: Iterable[tuple[str, bytes]] | None
+    tables: Iterable[Table],
+    gather: Callable[[], tuple[dict[str, Any], Sequence[Written]]],
+    files: Iterable[tuple[str, bytes]] | None,
 ) -> Iterator[Member]:
-    """The package's files. The checksums and the descriptor come last, since they cover all the others."""
-    now, tables = datetime.now(UTC), [each.table for each in written]
+    """The package's files. `gather` gives the protocol and the tables. The checksums come last, as they cover all."""
+    codebook, now = codebook_csv(tables), datetime.now(UTC)
+    yield CODEBOOK.file_name, codebook  # it needs no data, so a download is seen to begin at once
+    protocol, written = gather()
     sums, resources = [], []
     for table, path, rows in written:
         with path.open("rb") as file:
@@ -72,14 +76,14 @@ def members(
         sums.append(f"{digest}  {table.file_name}\n")
         resources.append(_resource(table.file_name, digest, path.stat().st_size) | _tabular(table) | {"rows": rows})
     documents = {
-        CODEBOOK.file_name: codebook_csv(tables),
         PROTOCOL: _json(protocol),
         "README.txt": _readme(protocol, written, files is not None, now),
     }
     for name, content in chain(documents.items(), files or []):
         yield name, content
         sums.append(f"{hashlib.sha256(content).hexdigest()}  {name}\n")
-    documents[CHECKSUMS] = "".join(sums).encode()
+    sums.append(f"{hashlib.sha256(codebook).hexdigest()}  {CODEBOOK.file_name}\n")
+    documents[CODEBOOK.file_name], documents[CHECKSUMS] = codebook, "".join(sums).encode()
     yield CHECKSUMS, documents[CHECKSUMS]
     for name, content in documents.items():
         resource = _resource(name, hashlib.sha256(content).hexdigest(), len(content))
@@ -137,7 +141,7 @@ def _readme(protocol: dict[str, Any], written: Sequence[Written], with_images: b
         name=protocol["name"],
         now=now,
         warning=SIMULATED if protocol["is_simulated"] else "",
-        tables="\n".join(f"{table.file_name} ({rows:,} rows)\n    {table.description}" for table, _, rows in written),
+        tables="\n".join(f"{table.file_name} (rows: {rows:,})\n    {table.description}" for table, _, rows in written),
         images=WITH_IMAGES if with_images else WITHOUT_IMAGES,
         escaping=ESCAPING,
     ).encode()

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from laconic.bundle.codebook import SETTING
 from laconic.bundle.package import DESCRIPTOR
 from laconic.bundle.table import BOOLEAN, INTEGER, NUMBER, TEXT, Table
 from laconic.core.errors import LaconicError
@@ -34,7 +35,7 @@ def read_rows(folder: Folder, table: Table) -> Iterator[Row]:
 
 
 def setting_of(row: Row) -> Setting:
-    return Setting(*(row[name] for name in Setting._fields))
+    return Setting(*(row[column.name] for column in SETTING))
 
 
 def open_bundle(path: Path) -> Folder:

@@ -17,8 +17,8 @@ _FORMULA = r"""(?='|(?:[^\S\r\n]|")*[=+\-@＝＋－＠])"""
 _TO_ESCAPE = re.compile(rf"^(?=[\t\r\n])|{_CELL_START}{_FORMULA}")
 _ESCAPE = re.compile(rf"^'(?=[\t\r\n])|{_CELL_START}'{_FORMULA}")
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
-_NUMBER_OR_DATE = re.compile(rf"(?=\D*\d)(?:[\d\s.,:/%$€£()+\-et]|[ap]m|{_MONTH})+", re.IGNORECASE)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|t|ober|ember)?"
+_NUMBER_OR_DATE = re.compile(rf"(?=\D*\d)(?:[\d\s.,:/%$€£()+\-et]|[ap]m|{_MONTH})++", re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"(?=.{1,15}\Z)(?:0|[1-9]\d*)(?:\.\d*[1-9])?", re.ASCII)  # which comes back as it was
 _NO_TEXT = re.compile(r"None|NA|[Nn]/[Aa]|NULL|null|NaN|nan|<NA>|(?i:true|false|inf|infinity)|(?:1\.)?#[A-Z].*")
 

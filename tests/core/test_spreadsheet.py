@@ -25,13 +25,15 @@ def test_no_formula_starts_even_where_a_file_is_split_at_semicolons(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["007", "3-4", "1/2", "1.50", "1e5", "5 pm", "Mar 3", "50%", "1" * 16, "None", "#REF!"]
+    "text", ["007", "3-4", "1/2", "1.50", "1e5", "5 pm", "Mar 3", "3 September", "50%", "1" * 16, "None", "#REF!"]
 )
 def test_text_that_a_reader_would_change_is_guarded(text):
     assert guarded(text) == f"'{text}"
 
 
-@pytest.mark.parametrize("text", ["", "tiger", "25", "0", "0.5", "none", "na", "May", "3 cats", "it's", "a; b"])
+@pytest.mark.parametrize(
+    "text", ["", "tiger", "25", "0", "0.5", "none", "na", "May", "3 cats", "it's", "a; b", "sept" * 40 + "1x"]
+)
 def test_other_text_is_left_alone(text):
     assert guarded(text) == text
 

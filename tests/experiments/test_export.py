@@ -80,7 +80,7 @@ def test_trials_and_actions_are_those_that_were_played(tmp_path):
     names = ["step", "kind", "choice", "bytes", "looked_ms", "away_ms", "display_size", "pixel_ratio"]
     stored = Action.objects.filter(trial__in=real).order_by("trial__session", "trial__position", "step")
     assert [
-        (row["session"], row["position"], str(setting_of(row)), row["at"], *map(row.get, names))
+        (row["session"], row["position"], str(setting_of(row)), row["acted_at"], *map(row.get, names))
         for row in read_rows(tmp_path, TABLES["actions"])
     ] == [
         (a.trial.session_id, a.trial.position, a.setting, f"{a.at:%F %T}", *(getattr(a, name) for name in names))
@@ -149,7 +149,7 @@ def test_r_reads_the_tables(awkward_study, tmp_path):
     script = r"""
         actions <- read.csv("actions.csv", fileEncoding = "UTF-8-BOM")
         stopifnot(is.integer(actions$session), is.logical(actions$simulated), is.numeric(actions$pixel_ratio))
-        stopifnot(format(as.POSIXct(actions$at, tz = "UTC"), "%F %T") == actions$at)
+        stopifnot(format(as.POSIXct(actions$acted_at, tz = "UTC"), "%F %T") == actions$acted_at)
         answers <- read.csv("answers.csv", fileEncoding = "UTF-8-BOM")
         cat(gsub("(^|[;\r\n])'", "\\1", answers$answer), sep = "|")
     """

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from experiments.domain import store
 from experiments.domain.export.protocol import protocol
@@ -21,19 +22,25 @@ def bundle_file_name(study: Study, with_images: bool) -> str:
 
 
 def bundle_chunks(study: Study, with_images: bool = True) -> Iterator[bytes]:
-    """A zip. Its tables show one moment, and are put on disk first, so that a slow download holds no transaction."""
+    """The zip, piece by piece."""
     with TemporaryDirectory(prefix="laconic-export-") as name:
-        folder, written = Path(name), []
-        with snapshot():
-            study.refresh_from_db()
-            design = protocol(study)
-            for table in tables_of(study).values():
-                with (path := folder / table.file_name).open("wb") as file:
-                    written.append(package.Written(table, path, write_table(study, table, file)))
+        folder, tables = Path(name), tables_of(study).values()
+        files = _files(folder) if with_images else None
         try:
-            yield from zip_chunks(package.members(design, written, _files(folder) if with_images else None))
+            yield from zip_chunks(package.members(tables, lambda: _gather(study, folder), files))
         except FileNotFoundError as error:
             raise LaconicError(f"The photo store lacks a file that the bundle needs: {error}") from error
+
+
+def _gather(study: Study, folder: Path) -> tuple[dict[str, Any], list[package.Written]]:
+    """The tables show one moment. They go to disk first, so that a slow download holds no transaction open."""
+    written = []
+    with snapshot():
+        study.refresh_from_db()
+        for table in tables_of(study).values():
+            with (path := folder / table.file_name).open("wb") as file:
+                written.append(package.Written(table, path, write_table(study, table, file)))
+        return protocol(study), written
 
 
 def _files(folder: Path) -> Iterator[tuple[str, bytes]]:
