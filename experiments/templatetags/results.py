@@ -8,10 +8,11 @@ from django import template
 from django.template import Context
 from django.template.loader import render_to_string
 from django.utils.html import format_html
+from django.utils.text import get_text_list
 
 from experiments.domain import results
 from experiments.templatetags.figures import percent
-from laconic.analysis.terms import METHOD_NAMES, SEARCHES
+from laconic.analysis.terms import KNOWS, METHOD_NAMES, SEARCHES
 
 register = template.Library()
 
@@ -23,7 +24,7 @@ def _signed(text: str) -> str:
 UNITS: dict[str, Callable[[float], str]] = {
     "share": lambda value: f"{value:.1%}",
     "ratio": lambda value: "never" if isinf(value) else percent(value),
-    "points": lambda value: _signed(f"{100 * value:+z.1f}"),
+    "points": lambda value: _signed(f"{100 * value:+z.1f}".replace("+0.0", "0.0")),
     "kappa": lambda value: _signed(f"{value:z.2f}"),
 }
 
@@ -39,15 +40,17 @@ def estimate(row: dict[str, Any], name: str, unit: str, undefined: str = "undefi
 
 
 @register.simple_tag(takes_context=True)
-def observer(context: Context, name: str) -> str:
-    if name in context["facts"]["below_mean_image"]:
-        return format_html('{} <span class="badge warning">worse than the mean image</span>', name)
-    return format_html("{}", name)
+def observer(context: Context, name: str, marked: bool = True) -> str:
+    facts = context["facts"]
+    short = format_html('<span title="{}">{}</span>', name, facts["short_names"].get(name, name))
+    if marked and name in facts["below_mean_image"]:
+        return format_html('{} <span class="badge warning">worse than the mean image</span>', short)
+    return short
 
 
 @register.filter
 def method_name(method: str) -> str:
-    return METHOD_NAMES[method] + (" (knows the answer)" if method in SEARCHES else "")
+    return METHOD_NAMES[method] + (f" ({KNOWS})" if method in SEARCHES else "")
 
 
 @register.inclusion_tag("results/files.html", takes_context=True)
@@ -64,3 +67,8 @@ def figure(context: Context, content: str, name: str, title: str) -> str:
     """A figure with its caption and downloads, if the report has its data."""
     own = files(context, name) | {"title": title, "caption": content, "report": context["report"]}
     return render_to_string("results/figure.html", own) if own["is_there"] else ""
+
+
+@register.filter
+def listed(names: list[str]) -> str:
+    return get_text_list(names, "and")

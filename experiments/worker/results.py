@@ -14,7 +14,7 @@ from experiments.domain.participant_flow import flow_table, participant_flow
 from experiments.models import Cell, Job, MachineResult, Report, ReportFile, Study, Trial
 from experiments.worker.study_data import observers_of, study_data
 from laconic.analysis.report import TWINS, StudyData, report
-from laconic.analysis.terms import FIGURES, MEAN_IMAGE, MOST_NAMED_CLASSES, WITHOUT_BLANK_LIKE
+from laconic.analysis.terms import FIGURES, MEAN_IMAGE, MOST_NAMED_CLASSES, WITHOUT_BLANK_LIKE, short_names
 
 
 def compute(batch: list[Job]) -> None:
@@ -68,6 +68,7 @@ def _facts(study: Study, data: StudyData, tables: dict[str, Any]) -> dict[str, A
         notes.append("Steered study: only the machines climbed a fixed ladder.")
     return {
         "observers": observers_of(study),
+        "short_names": short_names(observers_of(study)),
         "simulated": has_bots,
         "figure_notes": notes,
         "flow": participant_flow(study),

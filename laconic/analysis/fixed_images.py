@@ -8,11 +8,13 @@ from laconic.analysis import agreement, intervals
 from laconic.analysis.intervals import Estimate, named
 from laconic.analysis.terms import MEAN_IMAGE, NO_ANSWER, ORIGINAL, PEOPLE
 
+IMAGE_SET = ["reduction", "method", "maker"]
+
 
 def matrix(judgements: pd.DataFrame) -> pd.DataFrame:
     """Accuracy by whose minimal images they are, and who classifies them."""
     rows = []
-    groups = ["reduction", "method", "maker", "observer"]
+    groups = [*IMAGE_SET, "observer"]
     for key, own in _marked(judgements[judgements["method"] != ORIGINAL]).groupby(groups, observed=True):
         accuracy, by_construction = _accuracy(own), _judges_own_images(own)
         if by_construction:
@@ -38,9 +40,12 @@ def originals(judgements: pd.DataFrame) -> pd.DataFrame:
 
 
 def kappa(judgements: pd.DataFrame) -> pd.DataFrame:
-    """Error consistency of each pair of observers, on each maker's images. People are pooled as one observer."""
+    """Error consistency of each pair of observers, on each maker's images. People are pooled as one observer.
+
+    Reductions stay apart, or two observers would agree merely because one reduction is harder than another.
+    """
     rows = []
-    for (method, maker), images in _marked(judgements).groupby(["method", "maker"], observed=True):
+    for key, images in _marked(judgements).groupby(IMAGE_SET, observed=True):
         # A classifier is right on all its own minimal images, which leaves it no errors to share.
         judges = [(name, own) for name, own in images.groupby("observer", observed=True) if not _judges_own_images(own)]
         found = [(name, name, *agreement.among_people(own)) for name, own in judges if _people(own) is not None]
@@ -49,7 +54,7 @@ def kappa(judgements: pd.DataFrame) -> pd.DataFrame:
             estimate = agreement.error_consistency(pairs["right_x"], pairs["right_y"], pairs["photo"], _people(pairs))
             found.append((a, b, estimate, len(pairs)))
         rows += [
-            {"maker": maker, "method": method, "a": a, "b": b, "judgements": count} | named("kappa", estimate)
+            dict(zip(IMAGE_SET, key, strict=True)) | {"a": a, "b": b, "judgements": count} | named("kappa", estimate)
             for a, b, estimate, count in found
             if count
         ]

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.ticker import PercentFormatter
 
-from laconic.analysis.sheet import GRID, INK, MUTED, Sheet, name_rows
+from laconic.analysis.sheet import GRID, INK, MUTED, WIDE, Sheet, name_rows
 from laconic.analysis.terms import (
     METHOD_NAMES,
     METHODS,
@@ -63,17 +63,24 @@ def matrix(sheet: Sheet, table: pd.DataFrame) -> None:
 
 def kappa(sheet: Sheet, table: pd.DataFrame) -> None:
     pairs = sorted(set(zip(table["a"], table["b"], strict=True)), key=lambda p: [*map(sheet.observers.index, p)])
-    makers = list(dict.fromkeys(zip(table["maker"], table["method"], strict=True)))
-    marks = [
-        (pairs.index((r.a, r.b)), makers.index((r.maker, r.method)), r.kappa, _kappa_text(r.kappa))
-        for r in table.itertuples()
-    ]
-    axes = sheet.single(3 + 0.42 * len(makers), 1.5 + (0.24 if sheet.narrow else 0.18) * len(pairs))
+    makers = sorted(dict.fromkeys(zip(table["maker"], table["method"], strict=True)), key=lambda m: METHODS.index(m[1]))
     columns = [sheet.name(maker) + (f", {method}*" if method in SEARCHES else "") for maker, method in makers]
-    _heat(axes, marks, len(pairs), columns, "RdBu", least=-1, size=4.5 if sheet.narrow else 6)
     joint = "\n& " if sheet.narrow else " & "
-    name_rows(axes, [f"{sheet.name(a)}{joint}{'each other' if a == b else sheet.name(b)}" for a, b in pairs])
-    axes.set_xlabel("Whose images")
+    names = [f"{sheet.name(a)}{joint}{'each other' if a == b else sheet.name(b)}" for a, b in pairs]
+    # The originals belong to no reduction, so every panel has them.
+    whole = table[table["method"] == ORIGINAL]
+    panels = table.drop(whole.index) if len(whole) < len(table) else whole.assign(reduction="originals")
+    height = 1.45 + (0.24 if sheet.narrow else 0.15) * len(pairs)
+    for part, (axes,) in sheet.panels(panels, "reduction", height, across=2 if len(makers) <= 10 else 1):
+        marks = [
+            (pairs.index((r.a, r.b)), makers.index((r.maker, r.method)), r.kappa, _kappa_text(r.kappa))
+            for r in table.loc[part.index.union(whole.index)].itertuples()
+        ]
+        _heat(axes, marks, len(pairs), columns, "RdBu", least=-1, size=4.5 if sheet.narrow else 5.5)
+        name_rows(axes, names)
+        axes.set_xlabel("Whose images")
+    if not sheet.narrow:
+        sheet.figure.set_figwidth(WIDE)  # even one panel needs room for the names of the pairs
 
 
 def confusion(sheet: Sheet, table: pd.DataFrame) -> None:

@@ -153,4 +153,5 @@ def _variance(features: Floats | sparse.sparray, statistic: Statistic, groups: N
 def _draws(size: int) -> NDArray[np.float32]:
     """How often each of `size` groups is drawn in each resample: (RESAMPLES, size)."""
     picks = np.random.default_rng([SEED, size]).integers(size, size=(RESAMPLES, size), dtype=np.int32)
-    return np.array([np.bincount(row, minlength=size) for row in picks], dtype=np.float32)
+    places = picks + size * np.arange(RESAMPLES)[:, None]
+    return np.bincount(places.ravel(), minlength=places.size).reshape(places.shape).astype(np.float32)

@@ -8,7 +8,7 @@ from laconic.analysis import fixed_images, information, primary
 from laconic.analysis.terms import MATCHED, ORIGINAL, PEOPLE, SEARCHES, WITHOUT_BLANK_LIKE
 
 # The tables that blank-like results bear on. Each has a twin without them, named with WITHOUT_BLANK_LIKE.
-TWINS = ["information", "matrix", "kappa", *(f"classes-{method}" for method in SEARCHES)]
+TWINS = ["information", "matrix", *(f"classes-{method}" for method in SEARCHES)]
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ def report(data: StudyData) -> dict[str, pd.DataFrame]:
         **primary.tables(endings, data.guesses),
         "outcomes": information.outcomes(endings),
         "originals": fixed_images.originals(judgements),
+        "kappa": fixed_images.kappa(judgements),
         # A cross-test has no ladders, so there the reduced images are the finished ones.
         "confusion": fixed_images.confusion(guessed if len(endings) else judgements[~whole], data.classes),
         "confusion-originals": fixed_images.confusion(judgements[whole], data.classes),
@@ -52,7 +53,6 @@ def _with_or_without_blank_like(data: StudyData, keep: bool) -> dict[str, pd.Dat
     tables = {
         "information": information.needed(endings, keep),
         "matrix": fixed_images.matrix(judgements),
-        "kappa": fixed_images.kappa(judgements),
     }
     for method in SEARCHES:
         if (endings["method"] == method).any():

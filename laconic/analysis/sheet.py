@@ -1,6 +1,5 @@
 """What every figure shares: a page's width, each observer's colour and name, and the axes."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from textwrap import fill
@@ -12,6 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
+
+from laconic.analysis.terms import short_names
 
 INK, MUTED, GRID = "#1c1c1c", "#5a5a5a", "#e4e4e4"
 # Okabe and Ito's colours, then Tol's: both sets were made for colour-blind readers.
@@ -52,14 +53,11 @@ class Sheet:
         self.people, *machines = observers
         self.colours = {self.people: INK} | dict(zip(machines, cycle(COLOURS)))
         self.dashes = {self.people: ()} | dict(zip(machines, cycle(DASHES)))
-        # A network goes by its architecture, unless another here differs from it only in its weights.
-        stems = {name: name.split("@")[0].split(".")[0] for name in machines}
-        uses = Counter(stems.values())
-        self._stems = {name: stem for name, stem in stems.items() if uses[stem] == 1}
+        self._short = short_names(observers)
 
     def name(self, text: str) -> str:
         """A name that leaves room for the plot. Its middle goes, since names differ at their ends."""
-        text = self._stems.get(text, text)
+        text = self._short.get(text, text)
         return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 10]}…{text[-9:]}"
 
     def single(self, width: float, height: float) -> Axes:

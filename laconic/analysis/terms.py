@@ -1,5 +1,8 @@
 """The names that tables, figures and pages share. Light enough for the web process to import."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from laconic.core.matched import THRESHOLD
 
 # How an image was arrived at.
@@ -37,3 +40,10 @@ FIGURES = {
     **{f"classes-{method}": f"classes-{method}" for method in (MATCHED, *SEARCHES)},
     **{name: name for name in ("matrix", "originals", "confusion", "confusion-originals", "kappa", "flow")},
 }
+
+
+def short_names(observers: Sequence[str]) -> dict[str, str]:
+    """A network goes by its architecture, unless another differs from it only in its weights."""
+    stems = {name: name.split("@")[0].split(".")[0] for name in observers}
+    uses = Counter(stems.values())
+    return {name: stem if uses[stem] == 1 else name for name, stem in stems.items()}

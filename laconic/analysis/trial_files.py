@@ -46,6 +46,8 @@ def _read(file: Path) -> Iterator[tuple[str, str | None, str, bool, Path, int]]:
     rows = read_table(file, COLUMNS)
     if not rows:
         raise LaconicError("there are no trials under the header")
+    if not any(row["object_response"] for row in rows):
+        raise LaconicError('the column object_response is empty: write "na" where there was no answer')
     for row in rows:
         for column in ("subj", "category", "imagename"):
             if not row[column]:

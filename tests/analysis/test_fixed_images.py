@@ -5,11 +5,12 @@ from sklearn.metrics import cohen_kappa_score
 from laconic.analysis import fixed_images
 
 
-def answers(observer, marks, first_photo=0, maker="Originals", method="original", person=None):
+def answers(observer, marks, first_photo=0, maker="Originals", method="original", person=None, reduction="crop"):
     """One answer for each mark: 1 is right, 0 wrong, and - none."""
     table = pd.DataFrame({"answer": [{"1": "cat", "0": "dog", "-": ""}[mark] for mark in marks]})
     photos = table.index + first_photo
     same = {"observer": observer, "maker": maker, "method": method, "label": "cat", "person": person}
+    same["reduction"] = reduction
     return table.assign(photo=photos, image=photos, **same)
 
 
@@ -31,3 +32,13 @@ def test_kappa_pairs_answers_by_image_and_skips_a_classifier_on_its_own_images()
 def test_no_answer_has_a_column_of_its_own():
     table = fixed_images.confusion(answers("a", "110-"), ["cat", "dog"])
     assert dict(zip(table["answer"], table["count"], strict=True)) == {"cat": 2, "dog": 1, "(no answer)": 1}
+
+
+def test_a_harder_reduction_is_not_taken_for_agreement():
+    marks = {"colour": ("111111110", "111111101"), "crop": ("100000000", "010000000")}
+    judged = [
+        answers(observer, own, first_photo=10 * len(reduction), reduction=reduction)
+        for reduction, pair in marks.items()
+        for observer, own in zip("ab", pair, strict=True)
+    ]
+    assert fixed_images.kappa(pd.concat(judged))["kappa"].tolist() == pytest.approx([-1 / 8] * 2)

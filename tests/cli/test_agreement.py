@@ -84,6 +84,7 @@ def test_a_missing_condition_among_several_is_named(tmp_path):
     [
         (HEADER, "there are no trials"),
         (HEADER + "\na,1,1,NaN,cat,,0,x.png", "line 2 has no category"),
+        (HEADER + "\na,1,1,NaN,,cat,0,x.png", "object_response is empty"),
         (HEADER.replace("category", "class"), "category"),
     ],
 )

@@ -218,8 +218,8 @@ def test_weak_classifiers_are_marked_and_blank_like_results_can_be_left_out(clie
     MachineResult.objects.update(minimal_blank_like=False, confident_blank_like=False)
     weak.filter(cell__label="lion").update(last_frame_answer="wolf", minimal_blank_like=True, minimal_bytes=1)
     page = computed(client, study)
-    assert 'nearest-neighbour <span class="badge warning">worse than the mean image' in page
-    assert 'mean-image <span class="badge' not in page and "the machines stand alone" in page
+    assert 'nearest-neighbour</span> <span class="badge warning">worse than the mean image' in page
+    assert 'mean-image</span> <span class="badge' not in page and "the machines stand alone" in page
     assert "2 of the searches’ images are blank-like" in page
     assert "information-without-blank-like.csv" in computed(client, study, "?blank=out")
     kept, left = (table(client, study, name).iloc[-1] for name in ("information", "information-without-blank-like"))
