@@ -56,7 +56,7 @@ def _watch_database(until_done: bool) -> None:
 def _give_way_to_site() -> None:
     """Leave the processor to participants, and end with `laconic serve`, even if that is killed."""
     if sys.platform != "win32":
-        os.nice(19)
+        os.nice(10)  # no lower, since it sometimes holds SQLite's one write lock
 
     def stop_at_end_of_input() -> None:
         os.read(0, 1)

@@ -20,7 +20,8 @@ def serve(site, *options, **environment):
 
 
 def test_a_person_plays_the_starter_study_and_the_researcher_finds_it(site, page):
-    serve(site)
+    serve(site, "--no-worker")
+    site.start_worker()  # the site's own would give way to the other tests
     page.goto(site.url)
     player, expected = Player(page).start(), []
     for steps, outcome in enumerate(["right", "wrong", "gave_up"], 1):
@@ -60,7 +61,8 @@ def test_bots_a_busy_port_ctrl_c_and_a_second_start(site):
     assert "Choose another with --port" in second.stderr
 
     (worker,) = psutil.Process(server.pid).children()
-    assert worker.nice() == 19
+    wait_until(lambda: site.sql("SELECT 1 FROM experiments_job WHERE status = 'done'"), 120)
+    assert worker.nice() > psutil.Process().nice()
     server.send_signal(signal.SIGINT)
     server.wait(30)
     assert not worker.is_running()
@@ -72,7 +74,8 @@ def test_bots_a_busy_port_ctrl_c_and_a_second_start(site):
 
 
 def test_without_weights_people_can_play_and_the_job_says_why(site):
-    serve(site, HF_HUB_OFFLINE="1", HF_HOME=str(site.folder / "no-weights"), HF_HUB_CACHE=str(site.folder / "none"))
+    serve(site, "--no-worker")
+    site.start_worker(HF_HUB_OFFLINE="1", HF_HOME=str(site.folder / "no-weights"), HF_HUB_CACHE=str(site.folder / "none"))
     token = site.join("a" * 32, "demo")
     assert site.fetch(f"/play/{token}/next", b"").status == site.act(token, 0, 0).status == 200
     errors = wait_until(lambda: site.sql("SELECT error FROM experiments_job WHERE status = 'failed'"), 240)
