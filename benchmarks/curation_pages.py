@@ -1,6 +1,6 @@
-"""Times the grid and the admin with a large collection, on a scratch site.
+"""The CPU time of the grid and the admin with a large collection, on a scratch SQLite site.
 
-python -m benchmarks.curation_pages [--photos N] [--postgres]
+python -m benchmarks.curation_pages [--photos N]
 """
 
 import argparse
@@ -9,13 +9,10 @@ import random
 import statistics
 import tempfile
 import time
-from contextlib import ExitStack
 
 
 def fill(count: int) -> tuple[int, int]:
     """Rows that share the starter photos' pixels where a page needs any. Two networks get 5% of them wrong."""
-    from django.db import connection
-
     from experiments.domain.starter import load_starter
     from experiments.models import ClassSet, Collection, Photo, Verdict
 
@@ -34,8 +31,6 @@ def fill(count: int) -> tuple[int, int]:
         for wrong in [draw.random() < 0.05]
         for network in ("first", "second")
     )
-    if connection.vendor == "postgresql":
-        connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would within a minute
     return collection.pk, real.pk
 
 
@@ -59,31 +54,25 @@ def measure(count: int) -> None:
         times = []
         for _ in range(5):
             with CaptureQueriesContext(connection) as captured:
-                start = time.perf_counter()
+                start = time.process_time()
                 assert client.get(address).status_code == 200
-                times.append(time.perf_counter() - start)
+                times.append(time.process_time() - start)
         print(f"{statistics.median(times) * 1000:6.0f} ms {len(captured):3} queries  {address}")
     for action in ("relabel", "delete"):
-        start = time.perf_counter()
+        start = time.process_time()
         client.post(grid, {"action": action, "all": "on", "to": "dog"})
-        print(f"{(time.perf_counter() - start) * 1000:6.0f} ms  {action} all")
+        print(f"{(time.process_time() - start) * 1000:6.0f} ms  {action} all")
     assert "No photos yet" in client.get(grid).text
 
 
 def main() -> None:
     from laconic.cli.site import open_site
-    from tests.services import Postgres
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, default=50_000)
-    parser.add_argument("--postgres", action="store_true")
     options = parser.parse_args()
-    with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
+    with tempfile.TemporaryDirectory() as folder:
         os.environ.update(LACONIC_DATA_DIR=folder, DATABASE_URL="", LACONIC_BUCKET="", REDIS_URL="")
-        if options.postgres:
-            stack.callback((server := Postgres().start()).remove)
-            os.environ["DATABASE_URL"] = server.url
         open_site()
         measure(options.photos)
 

@@ -58,9 +58,8 @@ class StudyAdmin(DomainAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         offered = self.get_form(request, obj)(instance=obj).fields
-        sections = {None: (*self.readonly_fields, "owner", "members", "as_draft")}
-        sections |= {title: [name for name in names if name in offered] for title, names in SECTIONS.items()}  # type: ignore[arg-type]
-        return [(title, {"fields": names}) for title, names in sections.items()]
+        first = (None, {"fields": (*self.readonly_fields, "owner", "members", "as_draft")})
+        return [first, *((title, {"fields": [n for n in names if n in offered]}) for title, names in SECTIONS.items())]
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # the site's form fits a new study to its photos

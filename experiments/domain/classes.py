@@ -93,9 +93,10 @@ def checked_edit(class_set: ClassSet, entries: Sequence[Entry], seen: str) -> li
 @transaction.atomic
 def create_set(name: str, owner: Any, entries: Sequence[Entry] | None) -> ClassSet:
     """Without entries the set is empty, and its first import fills it from the labels."""
-    if ClassSet.objects.filter(name__iexact=name).exists():
+    # get_or_create also settles the race of a double click.
+    class_set, is_new = latest_sets().get_or_create(name__iexact=name, defaults={"name": name, "owner": owner})
+    if not is_new:
         raise LaconicError(f"There is a class set named “{name}” already.")
-    class_set = ClassSet.objects.create(name=name, owner=owner)
     if entries is not None:
         _write(class_set, checked([replace(entry, was=()) for entry in entries]))
     return class_set

@@ -79,7 +79,7 @@ class GridForm(forms.Form):
     }
     label = forms.CharField(required=False, widget=forms.HiddenInput)
     show = forms.ChoiceField(required=False, choices=SHOWN)
-    search = forms.CharField(required=False, max_length=255, widget=forms.SearchInput({"placeholder": "File name"}))  # type: ignore[attr-defined]
+    search = forms.CharField(required=False, max_length=255, widget=forms.SearchInput({"placeholder": "File name"}))
 
     def of_every_class(self, collection: Collection) -> QuerySet[Photo]:
         show = self.cleaned_data["show"]

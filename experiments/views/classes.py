@@ -10,7 +10,6 @@ from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
@@ -20,6 +19,7 @@ from experiments.domain import class_review, classes
 from experiments.domain.access import class_sets_for, collections_for, may_curate
 from experiments.forms.classes import EditForm, NewSetForm, TableForm
 from experiments.models import ClassSet, Photo, Study
+from experiments.views.downloads import attachment
 from laconic.core.errors import LaconicError
 
 
@@ -129,8 +129,7 @@ def _review(request: HttpRequest, class_set: ClassSet, entries: Sequence[classes
 def download(request: HttpRequest, pk: int) -> HttpResponse:
     class_set = _visible(request, pk)
     name = f"{slugify(class_set.name) or 'classes'}-v{class_set.version}.tsv"
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(write_mapping(class_set.mapping()), "text/tab-separated-values; charset=utf-8", headers=headers)
+    return attachment(write_mapping(class_set.mapping()), name)
 
 
 @require_POST

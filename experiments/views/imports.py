@@ -12,6 +12,7 @@ from experiments.domain.uploads import MAX_UPLOAD_BYTES, queue_import, stop_impo
 from experiments.forms.collections import UploadForm
 from experiments.models import Collection, Import, ImportLine, Job
 from experiments.views.collections import own_collection
+from experiments.views.downloads import streamed_attachment
 from experiments.views.errors import trouble
 from laconic.core.layouts.files import BUNDLE
 
@@ -86,9 +87,7 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def download(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": f'attachment; filename="import-{pk}.csv"'}
-    chunks = import_reports.report_csv(_own_import(request, pk))
-    return StreamingHttpResponse(chunks, content_type="text/csv; charset=utf-8", headers=headers)
+    return streamed_attachment(import_reports.report_csv(_own_import(request, pk)), f"import-{pk}.csv")
 
 
 @require_POST
