@@ -5,7 +5,6 @@ from tempfile import TemporaryFile
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import path
-from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -15,11 +14,11 @@ from experiments.domain.export.tables import row_counts, stem, table_file_name, 
 from experiments.domain.jobs import UNFINISHED
 from experiments.domain.watching import MACHINE_JOBS
 from experiments.models import Study
+from experiments.views.downloads import CONTENT_TYPES, attachment, streamed_attachment
 from experiments.views.guards import study_view
 from laconic.bundle.codebook import MAIN_TABLES
 from laconic.bundle.package import codebook_csv
 
-CSV = "text/csv; charset=utf-8"
 EXCEL_ROWS = 2**20 - 1
 
 
@@ -50,7 +49,8 @@ def table(request: HttpRequest, study: Study, name: str) -> FileResponse:
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     rows = write_table(study, chosen, file)
     file.seek(0)
-    response = FileResponse(file, as_attachment=True, filename=table_file_name(study, chosen, rows), content_type=CSV)
+    file_name = table_file_name(study, chosen, rows)
+    response = FileResponse(file, as_attachment=True, filename=file_name, content_type=CONTENT_TYPES["csv"])
     response["Laconic-Rows"] = rows
     return response
 
@@ -58,20 +58,14 @@ def table(request: HttpRequest, study: Study, name: str) -> FileResponse:
 @require_safe
 @study_view
 def codebook(request: HttpRequest, study: Study) -> HttpResponse:
-    headers = _attachment(f"{stem(study)}-codebook.csv")
-    return HttpResponse(codebook_csv(tables_of(study).values()), CSV, headers=headers)
+    return attachment(codebook_csv(tables_of(study).values()), f"{stem(study)}-codebook.csv")
 
 
 @require_safe
 @never_cache
 @study_view
 def bundle(request: HttpRequest, study: Study, with_images: bool) -> StreamingHttpResponse:
-    headers = _attachment(bundle_file_name(study, with_images))
-    return StreamingHttpResponse(bundle_chunks(study, with_images), "application/zip", headers=headers)
-
-
-def _attachment(name: str) -> dict[str, str | None]:
-    return {"Content-Disposition": content_disposition_header(True, name)}
+    return streamed_attachment(bundle_chunks(study, with_images), bundle_file_name(study, with_images))
 
 
 urlpatterns = [

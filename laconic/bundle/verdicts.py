@@ -62,4 +62,4 @@ class Referee:
 
     def _said(self, setting: Setting) -> str:
         scores = self._scores[setting]
-        return f"the top score is {scores.max():.3f}, for {self._names[scores.argmax()]}"
+        return f"the top score is {scores.max():.3f}, for {self._names[int(scores.argmax())]}"

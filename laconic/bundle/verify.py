@@ -17,7 +17,7 @@ from PIL import Image
 
 from classifiers import baselines, catalogue
 from classifiers.mapping import ClassMapping
-from classifiers.protocol import Observer
+from classifiers.protocol import Classifier, Observer
 from laconic.bundle.codebook import MACHINE_RESULTS, MINIMAL_IMAGES, OBSERVERS, PHOTOS, SEARCH_PATHS, VERDICTS
 from laconic.bundle.package import CHECKSUMS, DESCRIPTOR, FORMAT, PROTOCOL
 from laconic.bundle.reading import Folder, Row, member, open_bundle, read_rows, setting_of
@@ -138,7 +138,7 @@ class _Check:
         with_results = {row["observer"] for row in read_rows(self.folder, MACHINE_RESULTS)}
         for name in filter(with_results.__contains__, observers):
             try:
-                classifier = self._load(observers[name], models.get(name, name), mapping)
+                classifier = self._load(observers[name], models.get(name), mapping)
             except LaconicError as error:
                 self.report.unchecked.append(f"{name} could not be loaded: {error}")
                 continue
@@ -146,12 +146,14 @@ class _Check:
                 self.report.differences.append(f"{name}: its weights here are not those of the study")
             self._classify(name, classifier, mapping.names, with_paths)
 
-    def _load(self, observer: Row, model: str, mapping: ClassMapping) -> Observer:
+    def _load(self, observer: Row, model: str | None, mapping: ClassMapping) -> Observer | baselines.Fitted:
         if observer["file"]:
             return baselines.loads(member(self.folder, observer["file"]).read_bytes())
-        return catalogue.load(model, mapping)
+        if model is None and "@" in observer["observer"]:  # a bundle does not choose which of our files are opened
+            raise LaconicError("its weights were a file. Say where that is here, with --model NAME NETWORK@FILE.")
+        return catalogue.load(model or observer["observer"], mapping)
 
-    def _classify(self, name: str, classifier: Observer, names: tuple[str, ...], with_paths: bool) -> None:
+    def _classify(self, name: str, classifier: Classifier, names: tuple[str, ...], with_paths: bool) -> None:
         answers = {row["file"]: row["answer"] for row in read_rows(self.folder, VERDICTS) if row["observer"] == name}
         paths = defaultdict(list)
         for row in read_rows(self.folder, SEARCH_PATHS) if with_paths else ():
@@ -193,7 +195,7 @@ class _Check:
 def _sha256(file: Folder) -> str | None:
     try:
         with file.open("rb") as content:
-            return hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[call-overload]
     except (zipfile.BadZipFile, zlib.error):
         return None
 

@@ -115,6 +115,13 @@ def test_what_cannot_be_checked_does_not_pass(folder, monkeypatch):
     assert "mean-image could not be loaded" in classifier
 
 
+def test_a_bundle_does_not_choose_a_weights_file(folder):
+    for table in ("observers.csv", "machine_results.csv"):
+        change_row(folder / table, observer="resnet18@weights.safetensors")
+    change_row(folder / "observers.csv", file="")
+    assert "--model" in verify(folder).unchecked[0]
+
+
 def test_rounding_is_a_close_call_and_no_difference():
     class Undecided:
         def probabilities(self, images):

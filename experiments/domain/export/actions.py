@@ -15,7 +15,7 @@ QUERY = """
     JOIN experiments_trial t ON t.session_id = s.id
     JOIN experiments_action a ON a.trial_id = t.id
     WHERE s.study_id = %s AND NOT s.is_preview
-    ORDER BY s.id, t.position, a.step
+    ORDER BY {order}
 """
 # Our fields are CSV already, and COPY cannot be told not to quote. So it quotes with this, which is then deleted.
 # No class name holds a control character, be it this or a line break.
@@ -34,20 +34,21 @@ def action_lines(study: Study) -> Iterator[Lines]:
 
 
 def _copy(fields: list[str], parameters: list[str | int]) -> Iterator[bytes]:
-    query = QUERY.format(fields=", ".join([*fields, "date_trunc('second', a.at::timestamp)"]))
+    order = "(s.id << 32) + (t.position << 16) + a.step"  # Postgres sorts one number faster than three
+    query = QUERY.format(fields=", ".join([*fields, "date_trunc('second', a.at::timestamp)"]), order=order)
     with connection.cursor() as cursor, TemporaryFile() as file:
         copy = cursor.mogrify(f"COPY ({query}) TO STDOUT (FORMAT csv, QUOTE %s)", [*parameters, NO_QUOTE.decode()])
         with connection.wrap_database_errors:
             cursor.copy_expert(copy, file)
         file.seek(0)
         while piece := file.read(2**18):
-            yield piece.replace(NO_QUOTE, b"")
+            yield piece.translate(None, NO_QUOTE)
 
 
 def _select(fields: list[str], parameters: list[str | int]) -> Iterator[bytes]:
     line = " || ',' || ".join([*fields, f"substr(a.at, 1, {TIME_LENGTH}) || char(10)"])
     with connection.cursor() as cursor:
-        cursor.execute(QUERY.format(fields=line), parameters)
+        cursor.execute(QUERY.format(fields=line, order="s.id, t.position, a.step"), parameters)
         while rows := cursor.fetchmany(ROWS_AT_ONCE):
             yield "".join([line for (line,) in rows]).encode()
 
