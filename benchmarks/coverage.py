@@ -98,7 +98,7 @@ def truth(design: Design, size: int = 4_000_000) -> dict[str, float]:
         "ratio by which half are recognised": people.fillna(np.inf).median(),
         "paired difference at 1%": gap(0.01),
         "paired difference in the end": gap(np.inf),
-        "lead": np.mean([gap(ratio) for ratio in np.geomspace(0.001, 1, 61)]),
+        "lead": np.mean([gap(ratio) for ratio in np.geomspace(0.0001, 1, 81)]),
         "median ratio, people": world["ratio"][world["outcome"] == "right"].median(),
         "median ratio, machine": machine.median(),
         "accuracy, people": right.mean(),

@@ -7,9 +7,9 @@ Nothing is rendered or classified: the rows are drawn at random, in the shapes a
 
 import argparse
 import os
-import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
@@ -174,21 +174,27 @@ def measure() -> None:
     browser = Client(SERVER_NAME="localhost")
     browser.force_login(User.objects.create_superuser(SLUG))
 
-    def seconds(*addresses: str) -> float:
-        start = time.perf_counter()
+    def visit(*addresses: str) -> None:
         for address in addresses:
             assert browser.get(f"/studies/{SLUG}/results/{address}").status_code == 200
-        return time.perf_counter() - start
 
-    print(f"First visit, which asks a worker: {seconds(''):.2f} s")
-    start = time.perf_counter()
-    work_once()
-    print(f"The worker's job: {time.perf_counter() - start:.1f} s")
     shown = ["recognition", "thresholds", "ratios", "bytes", "matrix", "originals", "confusion", "confusion-originals"]
     figures = [f"{name}.svg?shown" for name in [*shown, "kappa", "flow"]]
-    for name, addresses in {"The page": [""], "With its figures": ["", *figures], "By class": ["classes/"]}.items():
-        print(f"{name}: {statistics.median(seconds(*addresses) for _ in range(5)):.2f} s, median of 5")
-    print(f"A PDF, when first asked for: {seconds('recognition.pdf'):.2f} s")
+    report("First visit, which asks a worker", lambda: visit(""))
+    report("The worker's job", work_once)
+    report("The page", lambda: visit(""), repeats=5)
+    report("The page and its figures", lambda: visit("", *figures), repeats=5)
+    report("The page by class", lambda: visit("classes/"), repeats=5)
+    report("A PDF, when first asked for", lambda: visit("recognition.pdf"))
+
+
+def report(name: str, work: Callable[[], object], repeats: int = 1) -> None:
+    times = []
+    for _ in range(repeats):
+        start = np.array([time.perf_counter(), time.process_time()])
+        work()
+        times.append([time.perf_counter(), time.process_time()] - start)
+    print("{}: {:.2f} s, of which CPU {:.2f} s".format(name, *np.median(times, axis=0)), flush=True)
 
 
 def main() -> None:

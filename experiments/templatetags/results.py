@@ -62,7 +62,7 @@ def files(context: Context, name: str) -> dict[str, Any]:
     return {"study": context["study"], "name": name, "is_there": is_there, "is_drawn": name in facts["figures"]}
 
 
-@register.simple_block_tag(takes_context=True)  # type: ignore[attr-defined]
+@register.simple_block_tag(takes_context=True)
 def figure(context: Context, content: str, name: str, title: str) -> str:
     """A figure with its caption and downloads, if the report has its data."""
     own = files(context, name) | {"title": title, "caption": content, "report": context["report"]}

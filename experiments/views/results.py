@@ -7,20 +7,19 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import path
-from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from experiments.domain import jobs, results
 from experiments.domain.cross_classification import CROSS
 from experiments.models import Job, Report, Study
+from experiments.views.downloads import CONTENT_TYPES, attachment
 from experiments.views.guards import study_view
 from laconic.analysis import terms
 from laconic.analysis.terms import MATCHED, SEARCHES, WITHOUT_BLANK_LIKE
 from laconic.core.entropy import ENCODER
 
 SHOWN_TABLES = ("comparison", "outcomes", "information", "matrix", "originals", "kappa")
-CONTENT_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "csv": "text/csv; charset=utf-8"}
 # Matplotlib styles its shapes inline, and embeds its heat maps.
 SVG_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
@@ -76,21 +75,21 @@ def retry(request: HttpRequest, study: Study) -> HttpResponse:
 def file(request: HttpRequest, study: Study, name: str, format: str) -> HttpResponse:
     report = get_object_or_404(Report, study=study)
     if (name, format) == ("methods", "txt"):
-        response = HttpResponse(_methods(study, report) + "\n", "text/plain; charset=utf-8")
+        content = f"{_methods(study, report)}\n".encode()
     elif format == "csv" and results.table_behind(name) in report.facts["tables"]:
-        response = HttpResponse(results.table_csv(study, report, name), CONTENT_TYPES[format])
+        content = results.table_csv(study, report, name)
     elif format in ("svg", "pdf") and name in report.facts["figures"]:
-        response = HttpResponse(
-            results.figure_file(report, name, format, "narrow" in request.GET), CONTENT_TYPES[format]
-        )
-        if format == "svg":
-            response["Content-Security-Policy"] = SVG_POLICY
+        content = results.figure_file(report, name, format, "narrow" in request.GET)
     else:
         raise Http404
-    if "shown" not in request.GET:  # a download, whose name must say what the page would have
+    if "shown" in request.GET:
+        response = HttpResponse(content, CONTENT_TYPES[format])
+    else:  # a download, whose name must say what the page would have
         marks = {"simulated": report.facts["simulated"], "out-of-date": report.basis != results.basis_of(study)}
         stem = "-".join([study.slug, name, *(mark for mark, applies in marks.items() if applies)])
-        response["Content-Disposition"] = content_disposition_header(True, f"{stem}.{format}") or ""
+        response = attachment(content, f"{stem}.{format}")
+    if format == "svg":
+        response["Content-Security-Policy"] = SVG_POLICY
     return response
 
 

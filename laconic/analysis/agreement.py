@@ -77,5 +77,7 @@ def _pairs(trials: pd.DataFrame) -> pd.DataFrame:
     shared = sparse.triu(seen @ seen.T, k=1).tocsr().sorted_indices().tocoo()
     a, b = shared.coords
     both, right_where_shared = right @ right.T, right @ seen.T
-    value = kappa(both[a, b], right_where_shared[a, b], right_where_shared[b, a], shared.data) if shared.nnz else []
+    value: ArrayLike = (
+        kappa(both[a, b], right_where_shared[a, b], right_where_shared[b, a], shared.data) if shared.nnz else []
+    )
     return pd.DataFrame({"a": observers[a], "b": observers[b], "images": shared.data.astype(int), "value": value})

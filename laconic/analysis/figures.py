@@ -28,7 +28,10 @@ _drawing = threading.Lock()
 def recognition(sheet: Sheet, table: pd.DataFrame) -> None:
     paired = bool(table["difference"].notna().any())
     for part, (shares, *below) in sheet.panels(table, "reduction", 3.5 if paired else 2.1, rows=1 + paired):
-        for observer, line in part.groupby("observer", sort=False):
+        # Below everybody's first right guess there may be no frames at all, and so nothing to be unsure of.
+        begun = part["ratio"] >= part["ratio"][part["share"] > 0].min()
+        banded = part.assign(**{limit: part[limit].where(begun) for limit in ("share_low", "difference_low")})
+        for observer, line in banded.groupby("observer", sort=False):
             _band(shares, line, "ratio", "share", sheet.line(observer), step="post")
             for axes in below:
                 _band(axes, line, "ratio", "difference", sheet.line(observer), step="post")
@@ -44,7 +47,7 @@ def thresholds(sheet: Sheet, table: pd.DataFrame) -> None:
     paired = bool(table["lead"].notna().any())
     for part, (trade, *below) in sheet.panels(table, "reduction", 3.5 if paired else 2.1, rows=1 + paired):
         for observer, line in part.groupby("observer", sort=False):
-            point = {"color": sheet.colours[observer], "linestyle": "", "markersize": 4}
+            point: dict[str, Any] = {"color": sheet.colours[observer], "linestyle": "", "markersize": 4}
             if observer == sheet.people:
                 trade.plot(line["median_ratio"], line["accuracy"], marker="D", zorder=3, **point)
                 continue
@@ -187,7 +190,7 @@ def _boxes(
 ) -> None:
     """Boxes as a few collections, since a figure by class has hundreds."""
     low, q1, median, q3, high = (table[f"{name}_{quantity}"] for name in ("p5", "q1", "median", "q3", "p95"))
-    colours = np.array([sheet.colours[observer] for observer in table["observer"]])
+    colours = [sheet.colours[observer] for observer in table["observer"]]
     top, bottom = heights + thick / 2, heights - thick / 2
     corners = np.array([(q1, bottom), (q3, bottom), (q3, top), (q1, top)]).transpose(2, 0, 1)
     axes.hlines(heights, low, high, colors=colours, linewidth=0.6)
@@ -205,9 +208,9 @@ def _at_most(axes: Axes, x: pd.Series, y: Any) -> None:
 
 def _beside(axes: Axes, heights: np.ndarray, texts: list[str], size: float) -> None:
     longest = max(range(len(texts)), key=lambda place: len(texts[place]))  # measuring the others would only take time
-    place = {"transform": axes.get_yaxis_transform(), "va": "center_baseline", "fontsize": size, "color": INK}
+    edge = axes.get_yaxis_transform()
     for index, (height, text) in enumerate(zip(heights, texts, strict=True)):
-        axes.text(1.02, height, text, in_layout=index == longest, **place)
+        axes.text(1.02, height, text, transform=edge, va="center_baseline", size=size, in_layout=index == longest)
 
 
 def _quantity_axis(axes: Axes, table: pd.DataFrame, quantity: str) -> None:

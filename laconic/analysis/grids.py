@@ -26,7 +26,8 @@ class Rows:
     """A row for each observer and method, the same in every panel, with machines under their method's heading."""
 
     def __init__(self, sheet: Sheet, table: pd.DataFrame, column: str) -> None:
-        self.column, self.names, self.headings, self._places = column, [], [], {}
+        self.names: list[str] = []
+        self.column, self.headings, self._places = column, [], {}
         for method in METHODS:
             own = table[table["method"] == method]
             if len(own) and method not in (ORIGINAL, PEOPLE):
@@ -101,6 +102,7 @@ def confusion(sheet: Sheet, table: pd.DataFrame) -> None:
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
     bar = axes.inset_axes((1.03, 0, 0.04, 1))
+    bar.set_in_layout(axes.get_subplotspec().is_last_col())  # type: ignore[union-attr]
     sheet.figure.colorbar(image, cax=bar, ticks=[0, 0.05, 0.25, 0.5, 1], format=PercentFormatter(1))
 
 

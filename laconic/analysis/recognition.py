@@ -13,8 +13,8 @@ PER_DECADE = 20
 # From 0.01% to 100%, and then the end of the ladder: a reduced image can have more bytes than its original.
 RATIOS = np.append(10 ** (np.arange(-4 * PER_DECADE, 1) / PER_DECADE), np.inf)
 STEPS = len(RATIOS)
-# The headline is the mean share from 0.1% to 100%. The range is fixed, so that nobody picks it to suit the data.
-HEADLINE = slice(PER_DECADE, STEPS - 1)
+# The headline is the mean share from 0.01% to 100%: whole ladders. The range is fixed, so nobody can pick it.
+HEADLINE = slice(0, STEPS - 1)
 
 RECOGNISED, COMPETED, CENSORED = range(3)
 

@@ -91,7 +91,8 @@ class Sheet:
 
     def legend(self, table: pd.DataFrame, lines: bool = True) -> None:
         names = [name for name in self.observers if name in set(table["observer"])]
-        keys = [Line2D([], [], **self.line(n) | ({} if lines else {"linestyle": "-", "linewidth": 4})) for n in names]
+        swatch: dict[str, Any] = {} if lines else {"linestyle": "-", "linewidth": 4}
+        keys = [Line2D([], [], **self.line(name) | swatch) for name in names]
         labels = [self.name(name) for name in names]
         # As many across as fit, at about 0.06 inches a letter.
         room, widths = self.figure.get_figwidth(), [0.45 + 0.058 * len(label) for label in labels]

@@ -6,7 +6,7 @@ import click
 import pandas as pd
 
 from laconic.analysis import agreement
-from laconic.analysis.trial_files import read_trials
+from laconic.analysis.trial_files import read_trials, stray_answers
 
 
 @click.command()
@@ -21,6 +21,9 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
     condition and pair of observers, over the images that both saw.
     """
     trials = read_trials(files)
+    if strays := stray_answers(trials):
+        some = ", ".join(map(repr, strays[:10])) + (", …" if len(strays) > 10 else "")
+        click.echo(f"These answers are no trial's category, and count as wrong: {some}", err=True)
     pairs = agreement.pairwise_kappa(trials)
     if as_json:
         kappa = [

@@ -48,11 +48,11 @@ def test_the_half_point_counts_wrong_trials_too():
     assert np.isnan(recognition.curve(rash).half_point().value)
 
 
-def test_the_lead_is_the_mean_gap_from_a_thousandth_to_the_whole():
+def test_the_lead_is_the_mean_gap_over_four_decades():
     people = trials(*[("right", 0.01)] * 10)
     machine = np.tile([0.01, 0.1, np.nan, 0.0001], (10, 1))
     comparison = recognition.compare(people, machine, usual=1)
-    assert [lead.value for lead in comparison.lead] == pytest.approx([0, 1 / 3, 2 / 3, -1 / 3], abs=0.01)
+    assert [lead.value for lead in comparison.lead] == pytest.approx([0, 1 / 4, 2 / 4, -2 / 4], abs=0.01)
     assert [comparison.difference.at(ratio).value for ratio in (0.001, 0.01, 0.1)] == pytest.approx([0, 1, 0])
 
 

@@ -27,7 +27,7 @@ def run(*arguments):
 def as_json(*files):
     result = run(*files, "--json")
     assert result.exit_code == 0, result.output
-    return json.loads(result.output)
+    return json.loads(result.stdout)
 
 
 @pytest.mark.parametrize("name", ["silhouette", "low-pass"])
@@ -99,3 +99,8 @@ def test_tables_say_what_is_undefined(tmp_path):
     first, second = trial_file(tmp_path, "a", "111"), trial_file(tmp_path, "b", "111")
     assert "undefined" in run(first, second).output
     assert "too few" in run(first).output and "there is no κ" in run(first).output
+
+
+def test_an_answer_that_is_no_category_is_pointed_out(tmp_path):
+    assert run(trial_file(tmp_path, "a", "10-")).stderr.endswith("count as wrong: 'dog'\n")
+    assert not run(trial_file(tmp_path, "a", "1-")).stderr
