@@ -16,9 +16,9 @@ from django.views.decorators.csrf import csrf_exempt
 from experiments.domain import access, allowances, challenge_files, challenges, leaderboards, publicity, store
 from experiments.forms.publishing import SubmissionForm
 from experiments.models import FrozenSet, Submission
-from experiments.views.gallery import attachment, too_many
+from experiments.views.downloads import attachment
 from experiments.views.guards import View
-from experiments.views.limits import visitor_address
+from experiments.views.limits import too_many, visitor_address
 from laconic.challenge.predictions import Unscorable
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import parse_setting
@@ -144,14 +144,14 @@ def example(request: HttpRequest, frozen: FrozenSet, inside: bool, number: int) 
 
 @set_view
 def sample(request: HttpRequest, frozen: FrozenSet, inside: bool) -> HttpResponseBase:
-    return attachment([challenge_files.sample_csv(frozen)], "sample_submission.csv")
+    return attachment(challenge_files.sample_csv(frozen), "sample_submission.csv")
 
 
 @set_view
 def answers(request: HttpRequest, frozen: FrozenSet, inside: bool) -> HttpResponseBase:
     if not inside and not challenges.answers_are_public(frozen.challenge):
         raise Http404
-    return attachment([challenge_files.answers_csv(frozen)], f"{frozen.stem}-answers.csv")
+    return attachment(challenge_files.answers_csv(frozen), f"{frozen.stem}-answers.csv")
 
 
 SET = "challenge/<slug:slug>/v<int:version>/"

@@ -1,27 +1,25 @@
 """The gallery. Researchers and the public get the same pages at different addresses, over different photos."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import URLPattern, re_path, reverse
 from django.utils.cache import get_conditional_response, patch_cache_control
-from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 
 from experiments.domain import allowances, gallery, gallery_files, publicity, replays, store
 from experiments.domain.gallery import Selection
 from experiments.domain.minimal_images import CONFIDENT, MINIMAL, PEOPLE
 from experiments.models import Photo, Study
-from experiments.views.errors import trouble
+from experiments.views.downloads import attachment, streamed_attachment
 from experiments.views.guards import View, study_view
-from experiments.views.limits import visitor_address
+from experiments.views.limits import too_many, visitor_address
 from laconic.core.entropy import ENCODER
 from laconic.core.reductions import REDUCTIONS, is_valid, parse_setting
 from laconic.core.zips import zip_chunks
@@ -96,26 +94,15 @@ def images_zip(request: HttpRequest, everything: Selection, photo_id: str = "") 
         raise Http404
     if selection.public and not allowances.take(f"zip {visitor_address(request)}", ZIPS_PER_ADDRESS):
         return too_many(request, "Too many downloads")
-    return attachment(zip_chunks(gallery_files.members(selection)), gallery_files.zip_name(selection))
+    return streamed_attachment(zip_chunks(gallery_files.members(selection)), gallery_files.zip_name(selection))
 
 
 def classes(request: HttpRequest, everything: Selection) -> HttpResponseBase:
-    return attachment([gallery_files.classes_tsv(everything.study)], "classes.tsv")
+    return attachment(gallery_files.classes_tsv(everything.study), "classes.tsv")
 
 
 def models(request: HttpRequest, everything: Selection) -> HttpResponseBase:
-    return attachment([gallery_files.models_csv(everything.study)], "models.csv")
-
-
-def attachment(chunks: Iterable[bytes], name: str) -> StreamingHttpResponse:
-    types = {"zip": "application/zip", "csv": "text/csv", "tsv": "text/tab-separated-values"}
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return StreamingHttpResponse(chunks, types[name[-3:]], headers=headers)
-
-
-def too_many(request: HttpRequest, title: str) -> HttpResponse:
-    advice = f"Wait {allowances.PERIOD_SECONDS // 60} minutes, then try again."
-    return trouble(request, 429, title, advice, retry_after=allowances.PERIOD_SECONDS)
+    return attachment(gallery_files.models_csv(everything.study), "models.csv")
 
 
 def _chosen(request: HttpRequest, everything: Selection) -> Selection:

@@ -1,13 +1,14 @@
-"""How fast one visitor may open runs, or guess passwords."""
+"""How fast one visitor may open runs, guess passwords, or use what is published."""
 
 import ipaddress
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.backends import ModelBackend
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from experiments.domain import allowances
+from experiments.views.errors import trouble
 
 # Wrong passwords in a period. The first is the tightest, so that one stranger cannot lock an account's owner out.
 GUESSES_AT_ONE_ACCOUNT_FROM_ONE_ADDRESS = 5
@@ -22,6 +23,11 @@ class TooManyGuesses(Exception):
 def may_open_run(request: HttpRequest) -> bool:
     limit = settings.RUNS_PER_ADDRESS
     return not limit or allowances.take(f"run {visitor_address(request)}", limit)
+
+
+def too_many(request: HttpRequest, title: str) -> HttpResponse:
+    advice = f"Wait {allowances.PERIOD_SECONDS // 60} minutes, then try again."
+    return trouble(request, 429, title, advice, retry_after=allowances.PERIOD_SECONDS)
 
 
 class ThrottledBackend(ModelBackend):
