@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
-from typing import NamedTuple
+from io import SEEK_END
+from typing import IO, NamedTuple
 
 from django.db.models import QuerySet, Sum
 
 from experiments.domain.flags import flags_by_session
 from experiments.domain.watching import outcome_of
 from experiments.models import Cell, Session, Study, Trial
+from laconic.core.errors import LaconicError
 from laconic.core.spreadsheet import csv_bytes
 
 COLUMNS = "platform_id participant outcome started_at duration_seconds flags excluded withdrawn points bonus simulated"
+LARGEST_BONUS_FILE = 10_000_000
 CENT = Decimal("0.01")
 # Participants type their own id into the link. One with a comma or a line break could name its own bonus.
 PAYABLE_ID = re.compile(r"\w[\w.@-]*", re.ASCII)
@@ -63,6 +66,27 @@ def payment_list(study: Study, rows: Iterable[Payment]) -> bytes:
             for run, outcome, seconds, flags, points, amount in rows
         ),
     )
+
+
+def not_yet_paid(rows: list[Payment], paid_files: Iterable[tuple[str, IO[bytes]]]) -> list[Payment]:
+    """Leaves out whoever is in an earlier bonus file. A line that names nobody here might hide someone who was paid."""
+    known, paid = {row.run.platform_id for row in rows}, set()
+    for name, file in paid_files:
+        if file.seek(0, SEEK_END) > LARGEST_BONUS_FILE:
+            raise LaconicError(f"{name} is too large to be a bonus file.")
+        file.seek(0)
+        lines = file.read().decode("utf-8-sig", "replace").splitlines()
+        ids = {number: found[0] for number, line in enumerate(lines, 1) if (found := PAYABLE_ID.search(line))}
+        if not ids:
+            raise LaconicError(f"{name} is empty.")
+        for number, platform_id in ids.items():
+            if platform_id not in known:
+                raise LaconicError(
+                    f"Line {number} of {name} does not start with the id of anybody in this study. "
+                    "Choose the study's bonus files as they were downloaded."
+                )
+        paid.update(ids.values())
+    return [row for row in rows if row.run.platform_id not in paid]
 
 
 def bonus_file(rows: Iterable[Payment]) -> str:

@@ -7,20 +7,22 @@ from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
-from django.utils.http import content_disposition_header
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from experiments.domain import runs, watching
 from experiments.domain.access import owns
 from experiments.domain.flags import flags_by_session
-from experiments.domain.payments import bonus_file, payment_list, payments
+from experiments.domain.payments import Payment, bonus_file, not_yet_paid, payment_list, payments
 from experiments.forms.study_design import bonus_rate
 from experiments.models import Study
+from experiments.views.downloads import attachment
 from experiments.views.guards import owner_view, study_view
+from laconic.core.errors import LaconicError
 
 RUNS_A_PAGE = 50
 
@@ -87,17 +89,38 @@ def exclusion(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
 
 @owner_view
 @never_cache
-def payment_file(request: HttpRequest, study: Study, name: str) -> HttpResponse:
-    rate: Decimal = study.bonus_per_100_points or _cleaned(RateForm(request.GET))["rate"] or Decimal(0)
-    rows = payments(watching.participants(study).order_by("pk"), rate)
-    content = bonus_file(rows) if name == "bonuses" else payment_list(study, rows)
-    disposition = content_disposition_header(True, f"{study.slug}-{name}.csv")
-    return HttpResponse(content, "text/csv; charset=utf-8", headers={"Content-Disposition": disposition})
+def payments_csv(request: HttpRequest, study: Study) -> HttpResponse:
+    return attachment(payment_list(study, _payments(study, request.POST)), f"{study.slug}-payments.csv")
+
+
+@owner_view
+@require_POST
+def bonuses_csv(request: HttpRequest, study: Study) -> HttpResponse:
+    """The site cannot know what has been paid, so it gives no file until it is told."""
+    files = request.FILES.getlist("paid")
+    try:
+        if bool(files) == ("none_paid" in request.POST):
+            raise LaconicError(
+                "Either choose the bonus files that you paid from, or tick that you have paid none."
+            )
+        rows = _payments(study, request.POST)
+        content = bonus_file(not_yet_paid(rows, [(str(file), file) for file in files]))
+        if not content:
+            raise LaconicError("Nobody else is owed a bonus." if files else "Nobody has earned a bonus.")
+    except LaconicError as error:
+        messages.error(request, str(error))
+        return redirect("study_participants", study.slug)
+    return attachment(content, f"{study.slug}-bonuses-{timezone.now():%Y%m%d-%H%M%S}.csv")
+
+
+def _payments(study: Study, asked: QueryDict) -> list[Payment]:
+    rate: Decimal = study.bonus_per_100_points or _cleaned(RateForm(asked))["rate"] or Decimal(0)
+    return payments(watching.participants(study).order_by("pk"), rate)
 
 
 urlpatterns = [
     path("studies/<slug:slug>/participants/", participants, name="study_participants"),
     path("studies/<slug:slug>/participants/<int:pk>/exclusion/", exclusion, name="study_exclusion"),
-    path("studies/<slug:slug>/payments.csv", payment_file, {"name": "payments"}, name="study_payments"),
-    path("studies/<slug:slug>/bonuses.csv", payment_file, {"name": "bonuses"}, name="study_bonuses"),
+    path("studies/<slug:slug>/payments.csv", payments_csv, name="study_payments"),
+    path("studies/<slug:slug>/bonuses.csv", bonuses_csv, name="study_bonuses"),
 ]

@@ -62,6 +62,7 @@ def test_from_an_empty_form_to_a_bonus_file(page, live_server):
     hasty.locator("summary").click()
     hasty.get_by_role("button", name="Exclude participant").click()
     expect(hasty).to_contain_text("Excluded")
+    page.get_by_label("I have paid no bonuses").check()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the bonus file").click()
     assert download.value.path().read_text() == "keen,0.20\n"

@@ -3,12 +3,14 @@ import io
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from experiments.domain import enrolment, runs, watching
 from experiments.domain.machine_work import machine_work
+from experiments.domain.payments import LARGEST_BONUS_FILE
 from experiments.domain.readiness import assess
 from experiments.models import Job, Trial
 from tests.factories import act, join, make_study, make_user, play
@@ -24,6 +26,11 @@ def owner(client):
 
 def ago(**span):
     return timezone.now() - timedelta(**span)
+
+
+def bonuses(client, study, *paid, **fields):
+    files = [SimpleUploadedFile("paid.csv", content) for content in paid]
+    return client.post(f"/studies/{study.slug}/bonuses.csv", {"paid": files, **fields}, follow=True)
 
 
 def payment_list(client, study):
@@ -151,16 +158,43 @@ def test_the_bonus_file_pays_early_right_guesses_best(client, owner):
     play(study, steps=1, platform_id="typed,9.99")
     runs.exclude(play(study, steps=1, platform_id="excluded"), "")
     play(study, steps=1, session=enrolment.preview(study))
-    assert client.get(f"/studies/{study.slug}/bonuses.csv?rate=0.01").text == "early,0.30\npatient,0.06\n"
+    assert bonuses(client, study, none_paid="on", rate="0.01").text == "early,0.30\npatient,0.06\n"
     assert len(payment_list(client, study)) == 7
 
 
 def test_a_bonus_that_was_not_promised_can_still_be_given(client, owner):
     study = make_study(owner=owner)
     play(study, steps=1, platform_id="early")
-    path = f"/studies/{study.slug}/bonuses.csv"
-    assert (client.get(path).text, client.get(path, {"rate": "0.025"}).text) == ("", "early,0.10\n")
-    assert client.get(path, {"rate": "-1"}).status_code == 400
+    assert "Nobody has earned" in bonuses(client, study, none_paid="on").text
+    assert bonuses(client, study, none_paid="on", rate="0.025").text == "early,0.10\n"
+    assert bonuses(client, study, none_paid="on", rate="-1").status_code == 400
+
+
+def test_nobody_is_paid_twice_and_nobody_is_missed(client, owner):
+    study = make_study(owner=owner, bonus_per_100_points="0.05")
+    runs.exclude(forgiven := play(study, steps=1, platform_id="forgiven"), "")
+    play(study, steps=1, platform_id="pilot")
+    first = bonuses(client, study, none_paid="on").content
+    play(study, steps=1, platform_id="later")
+    runs.include(forgiven)
+    second = bonuses(client, study, first).content
+    assert (first, second) == (b"pilot,0.20\n", b"forgiven,0.20\nlater,0.20\n")
+    assert bonuses(client, study, b'\xef\xbb\xbf"pilot";0,20\r\n;\r\n').content == second  # saved by a spreadsheet
+    assert "Nobody else is owed" in bonuses(client, study, first, second).text
+
+
+def test_there_is_no_bonus_file_until_it_is_clear_who_was_paid(client, owner):
+    study = make_study(owner=owner, bonus_per_100_points="0.05")
+    play(study, steps=1, platform_id="pilot")
+    for refusal, words in [
+        (bonuses(client, study), "Either choose"),
+        (bonuses(client, study, b"pilot,0.20", none_paid="on"), "Either choose"),
+        (bonuses(client, study, b"pilot,0.20\nstranger,0.20"), "Line 2 of paid.csv"),
+        (bonuses(client, study, "pilot,0.20".encode("utf-16")), "Line 1 of paid.csv"),
+        (bonuses(client, study, b"\n"), "paid.csv is empty"),
+        (bonuses(client, study, bytes(LARGEST_BONUS_FILE + 1)), "too large"),
+    ]:
+        assert words in refusal.text and "Content-Disposition" not in refusal
 
 
 def test_a_platform_id_stays_text(client, owner):
