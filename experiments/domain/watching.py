@@ -1,6 +1,7 @@
 """How far a study's people have come. Each function takes the same few queries, whatever the size."""
 
 from collections import defaultdict
+from math import ceil
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -9,7 +10,6 @@ from django.db.models.functions import Coalesce, Least
 
 from experiments.domain import runs
 from experiments.domain.machine_work import MACHINE_JOBS
-from experiments.domain.readiness import participants_needed
 from experiments.models import Cell, Job, Session, Study
 from experiments.models.studies import UNREDUCED
 
@@ -53,10 +53,16 @@ def turnout(study: Study) -> dict[str, Any]:
 
 
 def still_needed(study: Study) -> int | None:
-    """How many more participants would fill an opened study."""
-    wanted = study.judgements_wanted or 0
+    """How many more participants would fill an opened study, besides those who are playing now."""
+    if not (wanted := study.judgements_wanted):
+        return None
     short = study.cells.filter(role=Cell.Role.MAIN, taken__lt=wanted).values("photo")
-    return participants_needed(study, list(short.annotate(gap=Sum(wanted - F("taken"))).values_list("gap", flat=True)))
+    gaps = list(short.annotate(gap=Sum(wanted - F("taken"))).values_list("gap", flat=True))
+    inside = participants(study).filter(groups()["playing"], is_excluded=False)
+    to_come = [study.trials_per_person - begun for begun in inside.values_list("main_trials_begun", flat=True)]
+    if sum(gaps) <= sum(to_come):
+        return 0
+    return max(ceil((sum(gaps) - sum(to_come)) / study.trials_per_person), max(gaps) - len(to_come))
 
 
 class Summary(NamedTuple):

@@ -66,6 +66,16 @@ def test_the_coverage_grid_has_each_cell_once():
     assert dict(grid.rows)["lion"] == [[(0, 1, 5, 1), (1, 2, 0, 0)], [(0, 3, 0, 0)]]
 
 
+def test_no_places_are_asked_for_that_people_inside_will_fill():
+    study = make_study(judgements_wanted=2, reductions=["crop", "colour"])
+    for needed in range(9, 0, -1):
+        assert watching.still_needed(study) == needed and not enrolment.is_full(study)
+        join(study)
+    assert watching.still_needed(study) == 0 and enrolment.is_full(study)
+    study.sessions.update(last_trial_at=ago(hours=1))
+    assert watching.still_needed(study) == 9
+
+
 def test_the_participants_that_a_study_asks_for_about_fill_it():
     study = make_study(judgements_wanted=2, reductions=["crop", "colour"])
     promised = assess(study).participants
