@@ -11,6 +11,7 @@ from experiments.domain import jobs
 from experiments.domain.cross_tests import Stimulus
 from experiments.domain.default_texts import default_texts
 from experiments.domain.layout import Draw, draw_photos, main_stimuli
+from experiments.domain.machine_work import MACHINE_JOBS
 from experiments.models import Collection, Job, Observer, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
@@ -42,18 +43,22 @@ def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readine
     return Readiness(
         photos=len(per_photo),
         cells=sum(per_photo),
-        participants=participants_needed(study, [cells * (study.judgements_wanted or 0) for cells in per_photo]),
+        participants=_participants_needed(study, [cells * (study.judgements_wanted or 0) for cells in per_photo]),
         problems=list(_problems(study, draw, names)),
         classifier_problems=[*classifier_problems(study, observers, draw.digests), *_failures(observers)],
         notes=[*_class_notes(draw, names), *_cross_test_notes(study, stimuli), *_other_notes(study, observers)],
     )
 
 
-def participants_needed(study: Study, wanted_by_photo: list[int]) -> int | None:
+def _participants_needed(study: Study, wanted_by_photo: list[int]) -> int | None:
     """How many people give these judgements. A person meets a photo once, so each of a photo's takes another person."""
     if not study.judgements_wanted or not study.trials_per_person:
         return None
     return max([ceil(sum(wanted_by_photo) / study.trials_per_person), *wanted_by_photo])
+
+
+def is_being_imported(collection: Collection) -> bool:
+    return collection.imports.filter(job__status__in=jobs.UNFINISHED).exists()
 
 
 def _problems(study: Study, draw: Draw, names: list[str]) -> Iterator[str]:
@@ -63,7 +68,7 @@ def _problems(study: Study, draw: Draw, names: list[str]) -> Iterator[str]:
         yield "Choose at least one reduction."
     if study.kind == Study.Kind.CROSS_TEST:
         yield from _source_problems(study)
-    elif study.collection.imports.filter(job__status__in=jobs.UNFINISHED).exists():
+    elif is_being_imported(study.collection):
         yield f"Photos are still being imported into “{study.collection}”. Wait for them, or stop the import."
     aside = len(draw.practice) + len(draw.catch)
     after = f" once {aside} are set aside for practice and catch trials" if aside else ""
@@ -143,7 +148,8 @@ def _cross_test_notes(study: Study, stimuli: dict[int, list[Stimulus]]) -> Itera
     shown = {image.origin for images in stimuli.values() for image in images}
     if absent := [origin for origin in study.origins if origin not in shown]:
         yield f"“{study.source}” has no images yet from {_listed(absent)}."
-    if study.source.status != Study.Status.CLOSED or study.source.jobs.filter(status__in=jobs.UNFINISHED).exists():
+    searching = study.source.jobs.filter(kind__in=MACHINE_JOBS, status__in=jobs.UNFINISHED)
+    if study.source.status != Study.Status.CLOSED or searching.exists():
         yield f"“{study.source}” is still under way. The cross-test takes its images as they stand at opening."
     if Study.Platform.LINK in (study.platform, study.source.platform):
         yield "On a plain link people have no platform id, so nothing stops those who met the photos from coming back."

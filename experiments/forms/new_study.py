@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from experiments.domain.access import collections_for, studies_for
+from experiments.domain.readiness import is_being_imported
 from experiments.models import Study
 
 KINDS = {
@@ -35,6 +36,9 @@ class NewStudyForm(forms.Form):
         self.cleaned_data.pop(unused, None)
         if not self.cleaned_data.get(needed) and needed not in self.errors:
             self.add_error(needed, "Choose the study to draw on." if is_cross_test else "Choose the photos.")
+        # A draft's size and classifiers are fitted to the photos and classes that it starts with.
+        if (photos := self.cleaned_data.get("collection")) and is_being_imported(photos):
+            self.add_error("collection", "Its photos are still being imported. Try again when that has finished.")
 
     def study(self) -> Study:
         return Study(owner=self.user, **self.cleaned_data)

@@ -21,6 +21,18 @@ def cross_test(source, **fields):
     return study
 
 
+def test_a_closed_source_is_under_way_only_while_its_machines_are():
+    source = make_study(per_class=2, reductions=["colour"], owner=make_user())
+    play(source, steps=1)
+    Study.objects.update(status=Study.Status.CLOSED)
+    source.refresh_from_db()
+    study = cross_test(source)
+    for kind, is_under_way in [("search", True), ("results", False)]:
+        source.jobs.all().delete()
+        source.jobs.create(kind=kind)
+        assert any("under way" in note for note in assess(study).notes) == is_under_way
+
+
 def test_it_shows_exactly_the_minimal_images_of_its_source_and_the_originals(client):
     source = make_study(per_class=2, reductions=["colour", "resolution"], baselines=["mean-image"], owner=make_user())
     run_jobs()

@@ -4,7 +4,7 @@ import pytest
 from django.forms import CheckboxInput, model_to_dict
 
 from experiments.domain import enrolment, studies
-from experiments.models import Session, Study
+from experiments.models import Import, Job, Session, Study
 from tests.factories import make_collection, make_study, make_user, play, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -48,6 +48,15 @@ def test_a_name_and_photos_make_a_draft_that_saves_unchanged_and_opens(client, o
     assert (model_to_dict(study), names(study)) == before
     client.post(f"/studies/{study.slug}/status/", {"status": "open"})
     assert Study.objects.get().status == "open"
+
+
+def test_no_draft_is_fitted_to_half_imported_photos(client, owner):
+    photos, job = make_collection(), Job.objects.create(kind="import")
+    Import.objects.create(collection=photos, source="photos.zip", job=job)
+    form = {"name": "Early", "kind": "ladder", "collection": photos.pk}
+    assert "still being imported" in client.post("/studies/new/", form).text and not Study.objects.exists()
+    Job.objects.update(status=Job.Status.DONE)
+    assert client.post("/studies/new/", form).status_code == 302
 
 
 def test_a_draft_cannot_draw_on_what_is_somebody_elses(client, owner):
