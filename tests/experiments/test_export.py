@@ -60,7 +60,7 @@ def test_trials_and_actions_are_those_that_were_played(tmp_path):
     run_jobs()
     play(study, in_turn("right", "wrong", "gave_up"), away_ms=30)
     play(study, steps=0)
-    play_and_leave(study)
+    play_and_leave(study, trials=3)
     runs.exclude(play(study), "Too quick")
     play(study, session=enrolment.preview(study))
     play(make_study(**SMALL))
@@ -72,7 +72,7 @@ def test_trials_and_actions_are_those_that_were_played(tmp_path):
     assert set(trials.outcome) == {"right", "wrong", "gave_up", "under_way"}
     assert trials.counted.sum() == real.counted().count() < len(trials)
     assert trials.ratio.tolist() == pytest.approx([t.bytes / t.cell.original_bytes for t in real])
-    lucky = trials[(trials.step == 0) & (trials.role == "main")]
+    lucky = trials[(trials.step == 0) & (trials.role == "main") & (trials.outcome == "right")]
     assert len(lucky) == 4
     assert not lucky.recognised.any()
 
