@@ -105,7 +105,7 @@ class Site:
         self.sql("UPDATE experiments_job SET due_at = '2020-01-01' WHERE status = 'running'")
 
     def wait_for_jobs(self):
-        wait_until(lambda: not self.sql("SELECT 1 FROM experiments_job WHERE status IN ('queued', 'running')"), 180)
+        wait_until(lambda: not self.sql("SELECT 1 FROM experiments_job WHERE status IN ('queued', 'running')"))
         assert self.sql("SELECT kind, error FROM experiments_job WHERE status != 'done'") == []
 
     def connect(self):

@@ -112,7 +112,7 @@ def test_nothing_is_lost_when_the_site_on_a_laptop_is_killed(site):
     serve = ("laconic", "serve", "--port", str(site.port))
     server = site.listen(site.port, *serve)
     with bots_playing(site):
-        wait_until(lambda: list(site.folder.glob("searcher-*")), 180)
+        wait_until(lambda: list(site.folder.glob("searcher-*")))
         let_them_play(site)
         (worker,) = psutil.Process(server.pid).children()
         worker.kill()
