@@ -29,7 +29,7 @@ def check_name(name: str, local_files: bool) -> None:
     if not (match := _NETWORK.fullmatch(name)):
         raise LaconicError(
             f"“{name}” is not a classifier's name. Give a timm name (resnet50.a1_in1k), a torchvision name "
-            "(torchvision:googlenet), either of them followed by @FILE.safetensors, or the name of a plug-in."
+            "(torchvision:googlenet), either of them followed by @FILE for your own weights, or the name of a plug-in."
         )
     if match["file"] and not local_files:
         raise LaconicError(f"“{name}” names a weights file on the server, which only an admin may do")

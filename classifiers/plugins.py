@@ -23,13 +23,19 @@ class Plugin:
     """Somebody's classifier, held to the protocol at every call."""
 
     def __init__(self, classifier: Classifier, classes: int, source: str) -> None:
+        if not callable(getattr(classifier, "probabilities", None)):
+            raise LaconicError(f"{source} is not a classifier: it has no method probabilities(images)")
         self._classifier, self._classes = classifier, classes
+        self.threads = int(getattr(classifier, "threads", 1))
         self.source = str(getattr(classifier, "source", source))
         self.weights_hash = str(getattr(classifier, "weights_hash", ""))
         self.probabilities([Image.new("RGB", (8, 8), "grey")])  # refuse it now, not in the middle of a study
 
     def probabilities(self, images: Sequence[Image.Image]) -> np.ndarray:
-        scores = np.asarray(self._classifier.probabilities(images), np.float64)
+        if not images:
+            return np.empty((0, self._classes))
+        # Copies, since sources are shared, and `thumbnail` and its like change an image in place.
+        scores = np.array(self._classifier.probabilities([image.copy() for image in images]), np.float64)
         if scores.shape != (len(images), self._classes):
             raise LaconicError(
                 f"{self.source} gave outputs of shape {scores.shape}, "

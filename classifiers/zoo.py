@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -94,19 +95,29 @@ _INCEPTIONS = ("googlenet", "inception_v3")
 
 
 def _read_weights(file: Path) -> dict[str, torch.Tensor]:
+    """From safetensors, or from a checkpoint of torch's that holds nothing but tensors and plain values."""
+    if not file.is_file():
+        raise LaconicError(f"there is no weights file {file}")
     try:
-        return safetensors.torch.load_file(file)
-    except (OSError, safetensors.SafetensorError) as error:
+        if file.suffix.lower() == ".safetensors":
+            weights = safetensors.torch.load_file(file)
+        else:
+            weights = torch.load(file, map_location="cpu", weights_only=True)
+        for key in ("state_dict", "model_state_dict", "model"):  # where training scripts put them
+            weights = weights.get(key, weights)
+        # Parallel training and torch.compile each add a prefix.
+        return {re.sub(r"^(module\.|_orig_mod\.)+", "", key): tensor.detach() for key, tensor in weights.items()}
+    except Exception as error:  # a damaged file raises errors of nearly every kind
         raise LaconicError(
-            f"{file} cannot be read as safetensors ({error}). Other formats are pickles, which can run code; "
-            "write yours with safetensors.torch.save_model(model, FILE)."
+            f"{file} is damaged, or holds more than tensors. Pickled objects can run code and are never loaded: "
+            "save the weights with safetensors.torch.save_model(model, FILE) or torch.save(model.state_dict(), FILE)."
         ) from error
 
 
 def _fill(module: torch.nn.Module, weights: dict[str, torch.Tensor], name: str) -> None:
     expected = module.state_dict()
     for key, tensor in weights.items():
-        if key in expected and len(shape := expected[key].shape) and shape[0] == IMAGENET_CLASSES != len(tensor):
+        if tensor.ndim and key in expected and expected[key].shape[:1] == (IMAGENET_CLASSES,) != tensor.shape[:1]:
             raise LaconicError(f"{name} has {len(tensor):,} outputs, not ImageNet's 1,000")
     try:
         missing, extra = module.load_state_dict(weights, strict=False)

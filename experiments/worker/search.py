@@ -3,7 +3,7 @@
 import numpy as np
 
 from classifiers.protocol import Classifier
-from experiments.domain import jobs, store
+from experiments.domain import cross_classification, jobs, store
 from experiments.domain.frames import ensure_frames
 from experiments.models import Cell, Job, MachineResult, Observer, Study
 from experiments.worker.observers import classifier_of, observer_of
@@ -32,6 +32,8 @@ def search(batch: list[Job]) -> None:
     for job in batch:
         with jobs.finishing(job):
             MachineResult.objects.bulk_create(result for result in results if result.cell.photo_id == job.photo_id)
+    if not observer.study.jobs.filter(kind="search", status__in=jobs.UNFINISHED).exists():
+        cross_classification.queue_missing(observer.study)  # so that it is ready before anyone opens the results
 
 
 def _climb(observer: Observer, classifier: Classifier, names: tuple[str, ...], cell: Cell) -> MachineResult:

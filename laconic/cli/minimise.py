@@ -53,7 +53,7 @@ def command(
 ) -> None:
     """Find a classifier's minimal images of photos. A folder stands for all the photos in it.
 
-    NAME is an ImageNet model of timm (resnet50.a1_in1k) or torchvision (torchvision:googlenet), with @FILE.safetensors
+    NAME is an ImageNet model of timm (resnet50.a1_in1k) or torchvision (torchvision:googlenet), with @FILE
     after it for weights of your own, or a plug-in. --model and --reduction can be repeated.
     """
     reductions = list(dict.fromkeys(map(api.reduction_named, reductions)))

@@ -1,9 +1,10 @@
 """The way down from one setting to a minimal one.
 
-Strides grow a tree of settings that meet the criterion, each chosen for the bytes that it is expected to save. When
-none is worth an evaluation, unit steps from the smallest either prove it minimal or open the way for more strides.
+A beam of long strides dives to about the right size. Shorter strides follow while one is expected to be worth an
+evaluation. Unit steps from the smallest setting then either prove it minimal or open the way for more strides.
 """
 
+import math
 from statistics import NormalDist
 
 import numpy as np
@@ -12,125 +13,154 @@ from laconic.core.forecast import forecast, tempered
 from laconic.core.judge import Criterion, Judge
 from laconic.core.reductions import Setting, rendered_size, unit_step
 from laconic.core.strides import log_bytes, strides
+from laconic.core.tree import Tree
 
-# Rounds of striding, as (what a unit of margin is worth, what an evaluation must be expected to gain), in log bytes.
-# At first margin is prized, since it buys later moves and leads to the animal and not the background.
-ROUNDS = {
-    Criterion.CONFIDENT: ((0.6, 0.07), (0.3, 0.04), (0.0, 0.015)),
-    Criterion.CORRECT: ((0.0, 0.025),),
-}
-BRANCHES = 4  # strides start from this many of the best settings
+BEAM = 5  # strides start from this many of the best settings
+# Strides tried at each depth of the dive, by the number of axes. On a large image the choice matters less.
+TRIES = {1: 2, 4: 7, 6: 4}
+TRIES_WHILE_LARGE, LARGE_BYTES = 3, 15_000
+WIDE_MARGIN = 7  # on a large image, no need to look for a wider one
+MARGIN_WORTH = 0.4  # in log bytes: margin buys later moves, and leads to the animal and not its background
+DARING = 2  # in standard deviations: the dive tries unlike places, rather than near copies of a good one
+LEAST_GAIN = 0.05  # in log bytes: what a short stride must be expected to save
+UNIT_STEPS = 3  # or as much as this many rows or columns, if that is less
 MEMORY = 48  # the forecast rests on this many of the latest evaluations
-SPECK_PATIENCE = 40  # evaluations spent in looking for a minimal image that is no speck
+SPECK_PATIENCE = 50  # evaluations spent in looking for a minimal image that is no speck
 
-_QUANTILES = np.array([NormalDist().inv_cdf((i + 0.5) / 32) for i in range(32)])
+_NORMAL = NormalDist()
 
 
-def descend(judge: Judge, start: Setting, axes: tuple[str, ...], criterion: Criterion) -> list[Setting]:
+def descend(judge: Judge, start: Setting, axes: tuple[str, ...], criterion: Criterion, dive: bool) -> list[Setting]:
     """The gradual path from `start`, which meets the criterion, to a setting from which no unit step does."""
-    tree = _Tree(judge, start, axes, criterion)
-    for prize, least_gain in ROUNDS[criterion]:
-        tree.stride(prize, least_gain)
-    while tree.step(end := tree.smallest()):
-        tree.stride(prize, least_gain)
-    return tree.path_to(tree.short_of_specks() or end if tree.is_speck(end) else end)
+    descent = _Descent(judge, start, axes, criterion)
+    if dive:
+        descent.dive()
+    return descent.tree.path_to(descent.settle())
 
 
-class _Tree:
+class _Descent:
     def __init__(self, judge: Judge, root: Setting, axes: tuple[str, ...], criterion: Criterion) -> None:
+        self.tree = Tree(judge, root, criterion)
         self._judge, self._axes, self._criterion = judge, axes, criterion
         self._size, self._long_side = judge.source.size, max(judge.source.size)
         self._margins = judge.margins[criterion]
-        # The settings that are thought to meet the criterion. An estimate is checked once its branch is to be used.
-        self._parents: dict[Setting, Setting | None] = {root: None}
-        self._untried: dict[Setting, np.ndarray] = {}
+        self._known_strides: dict[tuple[Setting, bool], np.ndarray] = {}
+        self._tried: set[Setting] = set()
 
-    def stride(self, prize: float, least_gain: float) -> None:
-        while move := self._best_stride(prize, least_gain):
-            start, end = move
-            for setting, ends in self._untried.items():
-                self._untried[setting] = ends[(ends != end).any(axis=1)]
-            if end not in self._parents and self._judge.estimate(end, self._criterion) > 0:
-                self._parents[end] = start
+    def dive(self) -> None:
+        beam = list(self.tree.parents)
+        while beam:
+            reached = self._next_depth(beam)
+            beam = sorted(reached, key=reached.__getitem__, reverse=True)[:BEAM]
 
-    def step(self, start: Setting) -> bool:
-        """Take a unit step that meets the criterion, if there is one."""
-        for end in self._unit_steps(start):
-            if self._judge.truly_meets(end, self._criterion):
-                self._parents.setdefault(end, start)
-                return True
-        return False
-
-    def smallest(self) -> Setting:
-        """Of the settings whose whole path is sure to meet the criterion."""
+    def settle(self) -> Setting:
+        may_turn_back = True
         while True:
-            settings = list(self._parents)
-            setting = settings[log_bytes(np.array(settings), self._long_side).argmin()]
-            if self._is_sound(setting):
-                return setting
+            while self._short_stride():
+                pass
+            end = self.tree.smallest()
+            if may_turn_back and self._is_speck(end):
+                may_turn_back = False
+                if other := self._short_of_specks():
+                    return other
+            elif self._is_minimal(end):
+                return end
 
-    def short_of_specks(self) -> Setting | None:
-        """A minimal setting that is no speck. Those of narrowest margin are the likeliest, and lead to others."""
-        limit, done = self._judge.evaluations + SPECK_PATIENCE, set()
-        while self._judge.evaluations < limit:
-            settings = [each for each in self._parents if each not in done and not self.is_speck(each)]
-            if not settings:
+    def _next_depth(self, beam: list[Setting]) -> dict[Setting, float]:
+        """The settings that long strides from the beam reach, and what each is worth."""
+        starts, ends = self._strides(beam, long=True)
+        costs = log_bytes(ends, self._long_side)
+        is_large = log_bytes(np.array(beam), self._long_side)[0] > math.log(LARGE_BYTES)
+        reached = {}
+        for _ in range(TRIES_WHILE_LARGE if is_large else TRIES[len(self._axes)]):
+            if not len(ends):
                 break
-            done.add(start := min(settings, key=self._margins.__getitem__))
-            if self._is_sound(start):
-                ends = [end for end in self._unit_steps(start) if self._judge.truly_meets(end, self._criterion)]
-                if not ends:
-                    return start
-                self._parents = self._parents | {end: start for end in ends if end not in self._parents}
-        return None
+            mean, deviation = self._forecast(ends)
+            best = self._best_untried(ends, MARGIN_WORTH * (mean + DARING * deviation) - costs)
+            if best is None or _NORMAL.cdf(mean[best] / deviation[best]) < 0.1:
+                break
+            if end := self._try(starts[best], ends[best]):
+                reached[end] = MARGIN_WORTH * tempered(np.array(self._margins[end])) - costs[best]
+                if len(self._axes) == 1 or (is_large and self._margins[end] > WIDE_MARGIN):
+                    break
+        return reached
 
-    def is_speck(self, setting: Setting) -> bool:
-        width, height = rendered_size(self._size, setting)
-        return width * height <= 64 or min(width, height) < 3
+    def _short_stride(self) -> bool:
+        """Try the stride that is expected to save the most, unless that is too little."""
+        settings = list(self.tree.parents)
+        costs = log_bytes(np.array(settings), self._long_side)
+        starts, ends = self._strides([settings[i] for i in np.argsort(costs, kind="stable")[:BEAM]], long=False)
+        savings = costs.min() - log_bytes(ends, self._long_side)
+        # Where unit steps are tiny, even a slight stride beats walking.
+        least_gain = min(LEAST_GAIN, UNIT_STEPS / min(rendered_size(self._size, settings[costs.argmin()])))
+        if not len(useful := np.flatnonzero(savings >= least_gain)):
+            return False
+        mean, deviation = self._forecast(ends[useful])
+        gains = savings[useful] * (1 + np.tanh(0.85 * mean / deviation)) / 2  # near enough to the normal's cdf
+        best = self._best_untried(ends[useful], gains)
+        if best is None or gains[best] < least_gain:
+            return False
+        self._try(starts[useful[best]], ends[useful[best]])
+        return True
 
-    def path_to(self, end: Setting) -> list[Setting]:
-        path = [end]
-        while parent := self._parents[path[-1]]:
-            path.append(parent)
-        return path[::-1]
-
-    def _is_sound(self, end: Setting) -> bool:
-        """Check the path's close calls, and cut the tree where one fails."""
-        for setting in self.path_to(end)[1:]:
-            meets = self._judge.truly_meets if setting == end else self._judge.meets
-            if not meets(setting, self._criterion):
-                self._parents = {each: up for each, up in self._parents.items() if setting not in self.path_to(each)}
+    def _is_minimal(self, setting: Setting) -> bool:
+        """If it is not, the tree has grown beyond it or lost it."""
+        steps = self._unit_steps(setting)
+        # Estimates find a way on more cheaply, but only the true classifier can say that there is none.
+        likely_goes_on = math.prod(1 - chance for chance in steps.values()) < 0.5
+        if likely_goes_on and any(self.tree.grow(setting, step) for step in steps):
+            return False
+        if not self.tree.check(setting):
+            return False
+        for step in self._unit_steps(setting):
+            if self._judge.truly_meets(step, self._criterion):
+                self.tree.grow(setting, step)
                 return False
         return True
 
-    def _best_stride(self, prize: float, least_gain: float) -> tuple[Setting, Setting] | None:
-        """The start and end of the stride with the greatest expected improvement, unless that is too little."""
-        settings = list(self._parents)
-        worth = prize * tempered(np.array([self._margins[setting] for setting in settings]))
-        worth -= log_bytes(np.array(settings), self._long_side)
-        starts = [settings[index] for index in np.argsort(-worth, kind="stable")[:BRANCHES]]
-        for start in starts:
-            if start not in self._untried:
-                self._untried[start] = strides(start, self._long_side, self._axes)
-        ends = np.concatenate([self._untried[start] for start in starts])
-        if not len(ends):
-            return None
-        mean, deviation = self._forecast(ends)
-        margins = mean[:, None] + deviation[:, None] * _QUANTILES
-        improvement = prize * margins - log_bytes(ends, self._long_side)[:, None] - worth.max()
-        gains = (np.maximum(improvement, 0) * (margins > 0)).mean(axis=1)
-        if gains[best := gains.argmax()] < least_gain:
-            return None
-        owners = [start for start in starts for _ in range(len(self._untried[start]))]
-        return owners[best], Setting(*ends[best].tolist())
+    def _short_of_specks(self) -> Setting | None:
+        """A minimal setting that is no speck. Those of narrowest margin are the likeliest, and lead to others."""
+        limit, done = self._judge.evaluations + SPECK_PATIENCE, set()
+        while self._judge.evaluations < limit:
+            settings = [each for each in self.tree.parents if each not in done and not self._is_speck(each)]
+            if not settings:
+                break
+            done.add(setting := min(settings, key=self._margins.__getitem__))
+            steps = self._unit_steps(setting)
+            for step in steps:
+                self.tree.grow(setting, step)
+            if all(self._margins[step] <= 0 for step in steps) and self._is_minimal(setting):
+                return setting
+        return None
 
-    def _unit_steps(self, start: Setting) -> list[Setting]:
-        """The likeliest to meet the criterion first."""
-        ends = [end for axis in self._axes if (end := unit_step(self._size, start, axis))]
-        if len(ends) < 2:
-            return ends
+    def _is_speck(self, setting: Setting) -> bool:
+        width, height = rendered_size(self._size, setting)
+        return width * height <= 64 or min(width, height) < 3
+
+    def _strides(self, settings: list[Setting], long: bool) -> tuple[list[Setting], np.ndarray]:
+        """The start and the end of every stride from these settings."""
+        for start in settings:
+            if (start, long) not in self._known_strides:
+                self._known_strides[start, long] = strides(start, self._long_side, self._axes, long)
+        ends = [self._known_strides[start, long] for start in settings]
+        starts = [start for start, own in zip(settings, ends, strict=True) for _ in range(len(own))]
+        return starts, np.concatenate(ends)
+
+    def _best_untried(self, ends: np.ndarray, merits: np.ndarray) -> int | None:
+        ranking = np.argsort(-merits, kind="stable")
+        return next((index for index in ranking if tuple(ends[index].tolist()) not in self._tried), None)
+
+    def _try(self, start: Setting, row: np.ndarray) -> Setting | None:
+        self._tried.add(end := Setting(*row.tolist()))
+        return end if self.tree.grow(start, end) else None
+
+    def _unit_steps(self, start: Setting) -> dict[Setting, float]:
+        """Each with its chance of meeting the criterion, the likeliest first."""
+        if not (ends := [end for axis in self._axes if (end := unit_step(self._size, start, axis))]):
+            return {}
         mean, deviation = self._forecast(np.array(ends))
-        return [ends[index] for index in np.argsort(-mean / deviation, kind="stable")]
+        chances = zip(ends, map(_NORMAL.cdf, mean / deviation), strict=True)
+        return dict(sorted(chances, key=lambda pair: -pair[1]))
 
     def _forecast(self, settings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         tried = list(self._margins)[-MEMORY:]

@@ -46,10 +46,10 @@ def search(classifier: Any, task: Task, stop: Event | None = None) -> Outcome:
         return Found(path[-1], judge.score(path[-1]), judge.is_blank_like(path[-1]))
 
     if judge.meets(path[-1], Criterion.CONFIDENT):
-        path = descend(judge, path[-1], axes, Criterion.CONFIDENT)
+        path = descend(judge, path[-1], axes, Criterion.CONFIDENT, dive=True)
         confident = found()
     if judge.meets(path[-1], Criterion.CORRECT):
-        path += descend(judge, path[-1], axes, Criterion.CORRECT)[1:]
+        path += descend(judge, path[-1], axes, Criterion.CORRECT, dive=not confident)[1:]
         minimal = confident if confident and confident.setting == path[-1] else found()
     return Outcome(minimal, confident, path if minimal else [], judge.evaluations)
 

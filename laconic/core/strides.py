@@ -12,24 +12,30 @@ GRADUAL = 0.6  # the share of its pixels, and of its levels, that a move must ke
 FEWEST_PIXELS = 120
 SHORTEST_SIDE = 7
 
-# The first is as long as a move may be, and the second serves where rounding takes the first too far.
-_PIXELS_KEPT = (0.605, 0.67, 0.8, 0.9, 0.97)
-_LEVELS_KEPT = (GRADUAL, 0.75, 0.88)
+# What strides keep, as (of the pixels, of the levels). The first is as long as a move may be, and the second serves
+# where rounding takes the first too far.
+_LONG = (0.605, 0.67), (GRADUAL,)
+_ANY_LENGTH = (0.605, 0.67, 0.8, 0.9, 0.96), (GRADUAL, 0.75, 0.88)
 # How a cut is shared between left, top, right and bottom: one edge, two, or all four.
 _CROPS = [shares for shares in product((0, 1), repeat=4) if sum(shares) in (1, 2, 4)]
 
 
-def strides(start: Setting, long_side: int, axes: tuple[str, ...]) -> np.ndarray:
-    """Gradual moves of every length and direction."""
+def strides(start: Setting, long_side: int, axes: tuple[str, ...], long: bool = False) -> np.ndarray:
+    """Gradual moves in every direction: only the longest, or those of every length."""
     width, height = start.right - start.left, start.bottom - start.top
     extents = np.array([width, height, -width, -height, -start.scale, -start.levels])
-    settings = np.unique(start + (_cuts(axes) * extents).astype(int), axis=0)
-    before, after = sizes(np.array([start]), long_side), sizes(settings, long_side)
-    pixels, levels = after.prod(axis=1), settings[:, 5]
-    gradual = (pixels >= GRADUAL * before.prod()) & (levels >= GRADUAL * start.levels)
-    smaller = (pixels < before.prod()) | (levels < start.levels)
+    ends = start + (_cuts(axes, *(_LONG if long else _ANY_LENGTH)) * extents).astype(int)
+    before, after = sizes(np.array([start]), long_side), sizes(ends, long_side)
+    pixels = after.prod(axis=1)
+    smaller = (pixels < before.prod()) | (ends[:, 5] < start.levels)
     roomy = (after >= np.minimum(before, SHORTEST_SIDE)).all(axis=1) & (pixels >= min(before.prod(), FEWEST_PIXELS))
-    return settings[gradual & smaller & roomy]
+    return ends[is_gradual(start, ends, long_side) & smaller & roomy]
+
+
+def is_gradual(start: Setting, ends: np.ndarray, long_side: int) -> np.ndarray:
+    """For each of some reductions of `start`, whether it keeps enough."""
+    before, after = sizes(np.array([start]), long_side), sizes(ends, long_side)
+    return (after.prod(axis=1) >= GRADUAL * before.prod()) & (ends[:, 5] >= GRADUAL * start.levels)
 
 
 def sizes(settings: np.ndarray, long_side: int) -> np.ndarray:
@@ -43,17 +49,17 @@ def log_bytes(settings: np.ndarray, long_side: int) -> np.ndarray:
 
 
 @cache
-def _cuts(axes: tuple[str, ...]) -> np.ndarray:
+def _cuts(axes: tuple[str, ...], pixels_kept: tuple[float, ...], levels_kept: tuple[float, ...]) -> np.ndarray:
     """For each move, the share that it cuts from each field of a setting."""
-    shapes = []
-    for kept in _PIXELS_KEPT:
+    shapes: list[tuple[float, ...]] = []
+    for kept in pixels_kept:
         if "left" in axes:
             shapes += [(*_edge_cuts(shares, kept), 0.0) for shares in _CROPS]
         if "scale" in axes:
             shapes.append((0, 0, 0, 0, 1 - kept**0.5))
     cuts = [(*shape, 0.0) for shape in shapes]
     if "levels" in axes:
-        cuts += [(0, 0, 0, 0, 0, 1 - kept) for kept in _LEVELS_KEPT]
+        cuts += [(0, 0, 0, 0, 0, 1 - kept) for kept in levels_kept]
         # Levels can fall along with the longest moves, at no further evaluation.
         cuts += [(*shape, 1 - GRADUAL) for shape in shapes[: 2 * (len(_CROPS) + 1)]]
     return np.array(cuts)
