@@ -50,3 +50,8 @@ def forecast(
     mean = trend[count:] + surprise.mean() + (surprise - surprise.mean()) @ weights
     variance = np.maximum(0, _SPREAD**2 - (weights * covariance[:, count:]).sum(axis=0)) + noise[count:]
     return mean, np.sqrt(variance)
+
+
+def chance_above_zero(mean: np.ndarray, deviation: np.ndarray) -> np.ndarray:
+    """Within 0.01 of the normal distribution's."""
+    return (1 + np.tanh(0.851 * mean / deviation)) / 2

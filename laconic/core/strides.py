@@ -1,34 +1,50 @@
 """The long moves open to a search, as arrays with one setting in each row."""
 
+from enum import Enum
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from laconic.core.reductions import Setting
 
 GRADUAL = 0.6  # the share of its pixels, and of its levels, that a move must keep
-# Strides stop well short of specks, which classifiers get right by fluke.
-FEWEST_PIXELS = 120
-SHORTEST_SIDE = 7
 
-# What strides keep, as (of the pixels, of the levels). The first is as long as a move may be, and the second serves
-# where rounding takes the first too far.
-_LONG = (0.605, 0.67), (GRADUAL,)
-_ANY_LENGTH = (0.605, 0.67, 0.8, 0.9, 0.96), (GRADUAL, 0.75, 0.88)
+
+class _Limits(NamedTuple):
+    pixels_kept: tuple[float, ...]
+    levels_kept: tuple[float, ...]
+    fewest_pixels: int
+    shortest_side: int
+
+
+class Reach(_Limits, Enum):
+    """0.605 is as long as a move may be, and 0.67 serves where rounding takes that too far.
+
+    Most strides stop well short of specks, which classifiers get right by fluke.
+    """
+
+    LONG = (0.605, 0.67), (GRADUAL,), 120, 7
+    ANY = (0.605, 0.67, 0.8, 0.9, 0.96), (GRADUAL, 0.75, 0.88), 120, 7
+    NEAR_SPECKS = (0.605, 0.67, 0.8), (GRADUAL, 0.75), 65, 3
+
+
 # How a cut is shared between left, top, right and bottom: one edge, two, or all four.
 _CROPS = [shares for shares in product((0, 1), repeat=4) if sum(shares) in (1, 2, 4)]
 
 
-def strides(start: Setting, long_side: int, axes: tuple[str, ...], long: bool = False) -> np.ndarray:
-    """Gradual moves in every direction: only the longest, or those of every length."""
+def strides(start: Setting, long_side: int, axes: tuple[str, ...], reach: Reach) -> np.ndarray:
+    """Gradual moves in every direction."""
     width, height = start.right - start.left, start.bottom - start.top
     extents = np.array([width, height, -width, -height, -start.scale, -start.levels])
-    ends = start + (_cuts(axes, *(_LONG if long else _ANY_LENGTH)) * extents).astype(int)
+    ends = start + (_cuts(axes, reach) * extents).astype(int)
     before, after = sizes(np.array([start]), long_side), sizes(ends, long_side)
     pixels = after.prod(axis=1)
     smaller = (pixels < before.prod()) | (ends[:, 5] < start.levels)
-    roomy = (after >= np.minimum(before, SHORTEST_SIDE)).all(axis=1) & (pixels >= min(before.prod(), FEWEST_PIXELS))
+    roomy = (after >= np.minimum(before, reach.shortest_side)).all(axis=1) & (
+        pixels >= min(before.prod(), reach.fewest_pixels)
+    )
     return ends[is_gradual(start, ends, long_side) & smaller & roomy]
 
 
@@ -49,17 +65,17 @@ def log_bytes(settings: np.ndarray, long_side: int) -> np.ndarray:
 
 
 @cache
-def _cuts(axes: tuple[str, ...], pixels_kept: tuple[float, ...], levels_kept: tuple[float, ...]) -> np.ndarray:
+def _cuts(axes: tuple[str, ...], reach: Reach) -> np.ndarray:
     """For each move, the share that it cuts from each field of a setting."""
     shapes: list[tuple[float, ...]] = []
-    for kept in pixels_kept:
+    for kept in reach.pixels_kept:
         if "left" in axes:
             shapes += [(*_edge_cuts(shares, kept), 0.0) for shares in _CROPS]
         if "scale" in axes:
             shapes.append((0, 0, 0, 0, 1 - kept**0.5))
     cuts = [(*shape, 0.0) for shape in shapes]
     if "levels" in axes:
-        cuts += [(0, 0, 0, 0, 0, 1 - kept) for kept in levels_kept]
+        cuts += [(0, 0, 0, 0, 0, 1 - kept) for kept in reach.levels_kept]
         # Levels can fall along with the longest moves, at no further evaluation.
         cuts += [(*shape, 1 - GRADUAL) for shape in shapes[: 2 * (len(_CROPS) + 1)]]
     return np.array(cuts)

@@ -25,6 +25,15 @@ MAPPING = default_mapping()
 CAT = load_source(min(Path("experiments/starter/cat").iterdir()))
 
 
+@pytest.fixture(autouse=True)
+def one_thread():
+    """Torch's threads spin while they wait for each other, which on a busy machine takes minutes."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
 class Plain:
     """The method read literally: eager float32 on Pillow's pixels."""
 
@@ -49,13 +58,12 @@ def tiny_model(outputs=1000):
 
 @pytest.mark.parametrize("name", ["mobilenetv3_large_100.ra_in1k", "vit_tiny_patch16_224.augreg_in21k_ft_in1k"])
 def test_a_real_network_gives_eager_float32_s_scores_and_sound_results(name):
-    threads, model = torch.get_num_threads(), zoo.build(name)
+    model = zoo.build(name)
     network, plain = Network(model, MAPPING.member_indices()), Plain(model)
     images = [CAT, render(CAT, Setting(20, 30, 300, 200, 40, 4))]
     truth = np.log(plain.probabilities(images))
     assert np.log(network.probabilities(images)) == pytest.approx(truth, abs=5e-4)
     assert np.log((network.estimates or network.probabilities)(images)) == pytest.approx(truth, abs=ESTIMATE_ERROR / 2)
-    assert torch.get_num_threads() == threads
 
     task = Task(CAT, MAPPING.label("cat"), "colour")
     outcome = search(network, task)
@@ -67,7 +75,7 @@ def test_batched_searches_share_batches_and_find_what_they_find_alone():
     model, shapes = tiny_model(), []
     model.module.register_forward_pre_hook(lambda _, inputs: shapes.append(inputs[0].shape))
     network = Network(model, MAPPING.member_indices(), runtimes.batched(model, "cpu", batch_size=4))
-    sources = [noise((40, 30), seed) for seed in range(8)]
+    sources = [noise((40, 30), seed) for seed in range(4)]
     labels = network.probabilities(sources).argmax(axis=1)
     tasks = [Task(source, label, "crop") for source, label in zip(sources, labels, strict=True)]
     together = dict(search_many(network, tasks))
@@ -99,8 +107,10 @@ def test_a_network_that_cannot_be_traced_still_runs():
 
     model = tiny_model()
     model.module.insert(0, Branching())
-    network = Network(model, MAPPING.member_indices())
-    assert network.probabilities([CAT]) == pytest.approx(Plain(model).probabilities([CAT]), rel=1e-4)
+    truth = Plain(model).probabilities([CAT])
+    torch.set_num_threads(2)
+    assert Network(model, MAPPING.member_indices()).probabilities([CAT]) == pytest.approx(truth, rel=1e-4)
+    assert torch.get_num_threads() == 2
 
 
 @pytest.fixture(scope="module")

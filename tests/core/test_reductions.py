@@ -64,10 +64,10 @@ def test_a_unit_step_is_the_nearest_setting_that_takes_something_away(case, axis
     assert unit_step(size, setting, axis) == next(smaller, None)
 
 
-@given(sized_settings(), st.sampled_from(list(AXES.values())))
-def test_every_stride_is_gradual_and_smaller(case, axes):
+@given(sized_settings(), st.sampled_from(list(AXES.values())), st.sampled_from(strides.Reach))
+def test_every_stride_is_gradual_and_smaller(case, axes, reach):
     size, start = case
-    for end in (Setting(*row) for row in strides.strides(start, max(size), axes).tolist()):
+    for end in (Setting(*row) for row in strides.strides(start, max(size), axes, reach).tolist()):
         assert is_valid(size, end)
         assert {axis for axis in Setting._fields if getattr(end, axis) != getattr(start, axis)} <= set(axes)
         kept = math.prod(rendered_size(size, end)) / math.prod(rendered_size(size, start)), end.levels / start.levels

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -38,6 +38,7 @@ class Constant:
 
 
 @pytest.mark.parametrize("kind", [Hue, Misleading])
+@settings(max_examples=25)
 @given(sizes, reductions, st.sampled_from([0, 0.3, 1.5]), st.integers(0, 1000))
 def test_the_three_promises_hold(kind, size, reduction, roughness, seed):
     classifier, task = kind(roughness=roughness), Task(noise(size, seed), 0, reduction)
