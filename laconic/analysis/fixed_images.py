@@ -70,6 +70,12 @@ def confusion(answers: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
     return answers.groupby(["observer", "label", "answer"], observed=True).size().reset_index(name="count")
 
 
+def others_minimal_images(judgements: pd.DataFrame) -> pd.DataFrame:
+    """Answers to minimal images, but not a classifier's to its own, which are right by construction."""
+    is_own = judgements["maker"].astype(str) == judgements["observer"].astype(str)
+    return judgements[(judgements["method"] != ORIGINAL) & (~is_own | (judgements["method"] == PEOPLE))]
+
+
 def _marked(judgements: pd.DataFrame) -> pd.DataFrame:
     return judgements.assign(right=judgements["answer"] == judgements["label"])
 

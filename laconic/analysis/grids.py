@@ -50,14 +50,20 @@ class Rows:
 
 def matrix(sheet: Sheet, table: pd.DataFrame) -> None:
     rows = Rows(sheet, table, "maker")
-    columns = [name for name in sheet.observers if name in set(table["observer"])]
-    height = 1.25 + 0.17 * len(rows.names)
+    observers = [name for name in sheet.observers if name in set(table["observer"])]
+    columns = [sheet.name(name) for name in observers]
+    height = _heat_height(0.17 * len(rows.names), columns)
     for part, (axes,) in sheet.panels(table, "reduction", height, across=4 if len(columns) <= 5 else 2):
         marks = [
-            (y, columns.index(r.observer), np.nan if r.own_images else r.accuracy, _cell_text(r.accuracy, r.own_images))
+            (
+                y,
+                observers.index(r.observer),
+                np.nan if r.own_images else r.accuracy,
+                _cell_text(r.accuracy, r.own_images),
+            )
             for y, r in zip(rows.places(part), part.itertuples(), strict=True)
         ]
-        _heat(axes, marks, len(rows.names), [sheet.name(name) for name in columns], "Blues", least=0)
+        _heat(axes, marks, len(rows.names), columns, "Blues", least=0)
         rows.label(axes)
         axes.set(xlabel="Classified by (% right)", ylabel="Whose images")
 
@@ -71,7 +77,7 @@ def kappa(sheet: Sheet, table: pd.DataFrame) -> None:
     # The originals belong to no reduction, so every panel has them.
     whole = table[table["method"] == ORIGINAL]
     panels = table.drop(whole.index) if len(whole) < len(table) else whole.assign(reduction="originals")
-    height = 1.45 + (0.24 if sheet.narrow else 0.15) * len(pairs)
+    height = _heat_height((0.24 if sheet.narrow else 0.17) * len(pairs), columns)
     for part, (axes,) in sheet.panels(panels, "reduction", height, across=2 if len(makers) <= 10 else 1):
         marks = [
             (pairs.index((r.a, r.b)), makers.index((r.maker, r.method)), r.kappa, _kappa_text(r.kappa))
@@ -112,6 +118,11 @@ def _cell_text(accuracy: float, is_own: bool) -> str:
 
 def _kappa_text(value: float) -> str:
     return "0/0" if np.isnan(value) else f"{value:z.2f}".replace("0.", ".").replace("-", "−")
+
+
+def _heat_height(cells: float, columns: list[str]) -> float:
+    """Inches for the cells, the title and axis label, and the columns' slanted names."""
+    return cells + 0.55 + 0.04 * max(map(len, columns))
 
 
 def _heat(

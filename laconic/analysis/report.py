@@ -31,13 +31,14 @@ def report(data: StudyData) -> dict[str, pd.DataFrame]:
     endings, judgements = data.endings, data.judgements
     whole = judgements["method"] == ORIGINAL
     guessed = endings[endings["method"].isin([PEOPLE, MATCHED]) & (endings["outcome"] != "abandoned")]
+    # A cross-test has no ladders, so there the reduced images are the finished ones.
+    reduced = guessed if len(endings) else fixed_images.others_minimal_images(judgements)
     tables = {
         **primary.tables(endings, data.guesses),
         "outcomes": information.outcomes(endings),
         "originals": fixed_images.originals(judgements),
         "kappa": fixed_images.kappa(judgements),
-        # A cross-test has no ladders, so there the reduced images are the finished ones.
-        "confusion": fixed_images.confusion(guessed if len(endings) else judgements[~whole], data.classes),
+        "confusion": fixed_images.confusion(reduced, data.classes),
         "confusion-originals": fixed_images.confusion(judgements[whole], data.classes),
         f"classes-{MATCHED}": information.by_class(endings[endings["method"].isin([PEOPLE, MATCHED])]),
         **_with_or_without_blank_like(data, keep=True),

@@ -29,6 +29,15 @@ def test_networks_that_differ_only_in_weights_keep_their_names_and_text_stays_te
     assert all(name in text for name in names)
 
 
+def test_long_column_names_leave_the_rows_of_kappa_room():
+    network = "mobilenetv3_large_100"
+    images = {"reduction": "crop", "maker": network, "method": "confident", "kappa": 0.1}
+    rows = [images | {"a": "People", "b": b} for b in ("People", network)]
+    svg = ElementTree.fromstring(draw("kappa", rows, ["People", network], "svg"))
+    upper, lower = (float(text.get("y")) for text in svg.iterfind(".//{*}text") if "People &" in text.text)
+    assert lower - upper > 9  # points, for text of 6.5
+
+
 def test_the_same_table_gives_the_same_file():
     for format in ("svg", "pdf"):
         first, second = (draw("ratios", [box("People", "people", 0.1)], ["People"], format) for _ in range(2))

@@ -34,6 +34,14 @@ def test_no_answer_has_a_column_of_its_own():
     assert dict(zip(table["answer"], table["count"], strict=True)) == {"cat": 2, "dog": 1, "(no answer)": 1}
 
 
+def test_a_cross_tests_confusions_leave_out_a_classifiers_own_images():
+    own, peoples = {"maker": "a", "method": "minimal"}, {"maker": "People", "method": "people"}
+    judged = [answers("a", "111", **own), answers("a", "0", **peoples), answers("a", "11")]
+    judged += [answers("People", "1", person=1, **own), answers("People", "1", person=1, **peoples)]
+    table = fixed_images.confusion(fixed_images.others_minimal_images(pd.concat(judged)), ["cat", "dog"])
+    assert table[["observer", "answer", "count"]].to_numpy().tolist() == [["People", "cat", 2], ["a", "dog", 1]]
+
+
 def test_a_harder_reduction_is_not_taken_for_agreement():
     marks = {"colour": ("111111110", "111111101"), "crop": ("100000000", "010000000")}
     judged = [
