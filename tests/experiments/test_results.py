@@ -251,6 +251,17 @@ def test_methods_follow_the_settings_and_a_changed_encoder_is_announced(client, 
 
 
 @pytest.mark.usefixtures("undrawn")
+def test_methods_admit_that_a_classifier_has_not_finished(client, owner):
+    study = small_study(owner=owner, baselines=["mean-image"])
+    run_jobs()
+    computed(client, study)
+    assert "finished only" not in client.get(address(study, "methods.txt")).text
+    study.observers.get().results.first().delete()
+    computed(client, study)
+    assert "mean-image had finished only" in client.get(address(study, "methods.txt")).text
+
+
+@pytest.mark.usefixtures("undrawn")
 def test_the_flow_accounts_for_everybody_and_every_trial(client, owner):
     study = small_study(owner=owner, per_class=3, practice_trials=1)
     play(study)
