@@ -61,14 +61,14 @@ def enrol(study: Study, key: str, platform_id: str, status: str = Session.Status
     runs.abandon_idle_trials()
     with transaction.atomic():
         study.status = runs.lock_study(study.pk)
-        session = study.sessions.filter(key=key).first() or earlier_run(study, platform_id)
+        session = earlier_run(study, platform_id) or study.sessions.filter(key=key).first()
         if session and session.status not in TURNED_BACK:
             return session.key if session.key == key else session.token
         if status == Session.Status.PLAYING or study.status != Study.Status.OPEN:
             check_room(study, platform_id)
         # A person who turned back has given nothing to protect, and may change their mind, or their screen.
-        session = session or Session(study=study, platform_id=platform_id)
-        session.key, session.status = key, status
+        session = session or Session(study=study)
+        session.key, session.status, session.platform_id = key, status, platform_id
         session.started_at = session.last_trial_at = timezone.now()
         session.consent_version = study.consent_version if status == Session.Status.PLAYING else ""
         session.save()

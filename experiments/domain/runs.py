@@ -26,7 +26,9 @@ def lock_study(study_id: int) -> str:
 
 
 def finish(session: Session) -> None:
-    catch = list(session.trials.filter(cell__role=Cell.Role.CATCH).values_list("outcome", flat=True))
+    # As in the flags, a catch trial that was abandoned, perhaps for a lost connection, was not failed.
+    answered = session.trials.filter(cell__role=Cell.Role.CATCH).exclude(outcome=Trial.Outcome.ABANDONED)
+    catch = list(answered.values_list("outcome", flat=True))
     failed_most = catch.count(Trial.Outcome.RIGHT) < len(catch) / 2
     session.status = Session.Status.FAILED_CHECKS if failed_most else Session.Status.COMPLETED
     session.finished_at = timezone.now()

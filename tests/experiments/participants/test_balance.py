@@ -111,6 +111,16 @@ def test_an_abandoned_slot_comes_back_and_its_person_may_carry_on():
     assert list(outcomes) == ["right", "abandoned", "right", "right"]
 
 
+def test_an_abandoned_catch_trial_is_not_a_failed_one():
+    study = make_study(catch_trials=1)
+    session = join(study)
+    while playing.find_turn(session.token, next_trial(session.token).position).role != "catch":
+        play(study, session=session, trials=1)
+    leave(session)
+    runs.abandon_idle_trials()
+    assert play(study, session=session).status == "completed"
+
+
 def test_excluding_frees_slots_reversibly_and_withdrawing_for_good():
     study = make_study()
     session = play(study)

@@ -62,6 +62,13 @@ def test_those_who_turn_back_get_their_own_code_and_may_change_their_mind(client
     assert Session.objects.get().status == "playing"
 
 
+def test_an_id_that_is_typed_after_turning_back_is_kept_for_payment():
+    study, key = make_study(platform="prolific"), new_token()
+    enter(study, key=key, status="no_consent")
+    enter(study, key=key, platform_id="p1")
+    assert Session.objects.values_list("status", "platform_id").get() == ("playing", "p1")
+
+
 def test_the_end_shows_the_machines_only_with_feedback(client):
     studies = [make_study(feedback=feedback, baselines=["mean-image"], per_class=2) for feedback in (True, False)]
     run_jobs()
