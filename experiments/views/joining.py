@@ -59,6 +59,7 @@ def _welcome(request: HttpRequest, study: Study) -> HttpResponse:
         "platform_id": platform_id,
         "asks_for_id": study.platform != Study.Platform.LINK and not platform_id,
         "is_returning": is_returning,
+        "is_anonymous": _is_anonymous(request, study),
     }
     return render(request, "participants/join.html", instructions_context(study) | context)
 
@@ -82,7 +83,12 @@ def _enrol(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _turn_away(request: HttpRequest, study: Study, reason: str, status: int) -> HttpResponse:
-    return render(request, "participants/turned_away.html", {"study": study, "reason": reason}, status=status)
+    context = {"study": study, "reason": reason, "is_anonymous": _is_anonymous(request, study)}
+    return render(request, "participants/turned_away.html", context, status=status)
+
+
+def _is_anonymous(request: HttpRequest, study: Study) -> bool:
+    return study.platform == Study.Platform.LINK and not platforms.platform_id(study, request.GET.dict())
 
 
 urlpatterns = [

@@ -113,6 +113,7 @@ def _feedback(turn: play.Turn) -> dict[str, Any]:
     return {
         "outcome": turn.outcome,
         "label": turn.label,
+        "answer": turn.answer,
         "points": turn.points if turn.role != Cell.Role.CATCH else None,
         "ratio": turn.bytes / turn.frames[-1][1] if turn.last_step else None,
         "credit": photo.credit[:300],  # it travels in a header

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from experiments.domain.studies import set_status
 from experiments.models import Action, Session, Trial
 from tests.browser.player import Player
 from tests.factories import make_study
@@ -74,6 +75,46 @@ def test_back_on_a_plain_link_starts_no_second_run(open_tab):
     player.page.go_back()
     player.wait()
     assert Session.objects.count() == 1
+
+
+def test_a_plain_link_offers_an_unfinished_run_even_when_paused_and_never_a_finished_one(open_tab, live_server):
+    study = make_study(trials_per_person=1)
+    player, link = open_tab(study).start(), f"{live_server.url}/join/{study.link}/"
+    page = player.page
+    player.enhance()
+    for status in ("paused", "open"):
+        set_status(study, status)
+        page.goto(link)
+        page.get_by_role("link", name="carry on").click()
+        player.wait()
+    player.answer("?")
+    expect(page.locator("#next")).to_contain_text("Finish")
+    player.carry_on()
+    page.get_by_text("All done").wait_for()
+    assert Trial.objects.get().step == 1
+    page.goto(link, wait_until="networkidle")
+    expect(page.locator("#unfinished")).to_be_hidden()
+    player.start()
+    assert Session.objects.count() == 2
+
+
+def test_a_second_tab_shows_the_answer_that_counted(open_tab):
+    first = open_tab(make_study()).start()
+    second = Player(first.page.context.new_page())
+    second.page.goto(first.page.url)
+    second.wait()
+    second.answer("wolf")
+    first.answer("lion")
+    expect(first.page.get_by_label("wolf")).to_be_checked()
+    assert Action.objects.get().choice == "wolf"
+
+
+def test_a_refused_trial_is_asked_for_again_without_reloading_the_page(open_tab):
+    player, loads = open_tab(make_study()), []
+    player.page.on("load", lambda page: loads.append(page.url))
+    player.page.route("**/next", lambda route: route.fulfill(status=400), times=2)
+    player.start()
+    assert len(loads) == 1
 
 
 def test_a_whole_run_with_cookies_blocked(browser, live_server, tmp_path):

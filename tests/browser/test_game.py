@@ -43,7 +43,7 @@ def test_a_whole_study_by_keyboard_on_accessible_pages(open_tab):
 
 @pytest.mark.parametrize(
     ("kind", "size"),
-    [("ladder", (360, 640)), ("steered", (360, 560)), ("ladder", (640, 360)), ("steered", (1366, 650))],
+    [("ladder", (360, 640)), ("steered", (360, 560)), ("steered", (640, 360)), ("steered", (1366, 650))],
 )
 def test_the_image_and_every_class_are_in_view(open_tab, kind, size):
     page = open_tab(twenty_classes(kind=kind, may_shrink=True), size=size).start().page
@@ -51,6 +51,19 @@ def test_the_image_and_every_class_are_in_view(open_tab, kind, size):
     assert len(parts) > 22
     for part in parts:
         expect(part).to_be_in_viewport(ratio=0.99)
+    assert page.locator(".moves button").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")
+
+
+@pytest.mark.parametrize("count", [24, 100])
+def test_a_phone_shows_24_classes_and_scrolls_a_longer_list_to_the_answer(open_tab, count):
+    collection = make_collection(2)
+    ImageClass.objects.bulk_create(
+        ImageClass(class_set=collection.class_set, name=f"kind {number}", position=number) for number in range(3, count)
+    )
+    player = open_tab(make_study(collection=collection, may_shrink=True), **PHONE).start()
+    expect(player.page.locator(".classes label").nth(23)).to_be_in_viewport(ratio=0.99)
+    player.answer(f"kind {count - 1}")
+    expect(player.page.locator(".truth")).to_be_in_viewport(ratio=0.99)
 
 
 def test_a_hundred_classes_fit_a_desktop_and_can_be_typed(open_tab):
@@ -62,6 +75,14 @@ def test_a_hundred_classes_fit_a_desktop_and_can_be_typed(open_tab):
     expect(player.page.locator(".classes label").last).to_be_in_viewport(ratio=0.99)
     player.answer("kind42")
     assert Trial.objects.get().answer == "kind 42"
+
+
+def test_typing_a_name_spends_no_step_and_a_stray_letter_picks_nothing_else(open_tab):
+    collection = make_collection(2)
+    for position, name in enumerate(("sea lion", "sea snake", "seal"), 3):
+        collection.class_set.classes.create(name=name, position=position)
+    open_tab(make_study(collection=collection)).start().answer("sea snaket")
+    assert Action.objects.values_list("kind", "choice").get() == ("guess", "sea snake")
 
 
 def test_a_guess_takes_two_deliberate_taps(open_tab):

@@ -10,7 +10,8 @@ export function listenToKeys({ carryOn, confirm }) {
     if (game.hidden || event.ctrlKey || event.metaKey || event.altKey) return;
     const move = moveButtons.find((button) => button.dataset.key === event.key);
     let action;
-    if (event.key === " ") action = carryOn;
+    if (event.key === " ") action = isMidName(event.timeStamp) ? () => type(" ", event.timeStamp) : carryOn;
+    else if (event.key === "Backspace") action = () => (typed = "");
     else if (move) action = () => move.click();
     else if (event.key === "Enter" && !event.target.matches("a, .moves button:focus-visible")) action = confirm;
     else if (event.key.length === 1) action = () => type(event.key.toLowerCase(), event.timeStamp);
@@ -24,10 +25,21 @@ export function listenToKeys({ carryOn, confirm }) {
   addEventListener("keyup", (event) => event.key === " " && !game.hidden && event.preventDefault());
 }
 
+const typedSoFar = (now) => (now - typedAt < PAUSE_MS && chosen() ? typed : "");
+
+// The space in "sea lion" must not spend a step.
+function isMidName(now) {
+  if (!typedSoFar(now) || chosen().disabled) return false;
+  return choices.some((choice) => nameOf(choice).startsWith(`${typed} `));
+}
+
 function type(letter, now) {
-  const word = (now - typedAt < PAUSE_MS && chosen() ? typed : "") + letter;
+  const word = typedSoFar(now) + letter;
   const longer = word.length > 1 ? startingWith(word) : [];
-  [typed, typedAt] = [longer.length ? word : letter, now];
+  // A stray letter within a word, as in "cats", must not jump to "shark" just before Enter.
+  const isStray = word.length > 2 && !longer.length && letter !== "?";
+  [typed, typedAt] = [longer.length || isStray ? word : letter, now];
+  if (isStray) return;
   // One letter, pressed again, goes round the classes that start with it.
   const round = startingWith(letter);
   const next = word === letter + letter ? round[(round.indexOf(chosen()) + 1) % round.length] : round[0];
@@ -36,9 +48,10 @@ function type(letter, now) {
   choice?.click();
 }
 
+const nameOf = (choice) => choice.value.toLowerCase();
+
 function startingWith(start) {
-  // Without spaces, since Space enhances. A whole name comes before those that it only begins.
-  const name = (choice) => choice.value.toLowerCase().replaceAll(" ", "");
-  const found = choices.filter((choice) => name(choice).startsWith(start));
-  return [...found.filter((choice) => name(choice) === start), ...found.filter((choice) => name(choice) !== start)];
+  // A name's spaces may be left out. A whole name comes before those that it only begins.
+  const found = choices.filter((choice) => [nameOf(choice), nameOf(choice).replaceAll(" ", "")].some((name) => name.startsWith(start)));
+  return [...found.filter((choice) => nameOf(choice) === start), ...found.filter((choice) => nameOf(choice) !== start)];
 }

@@ -26,6 +26,7 @@ export function showNewTrial(state) {
     choice.parentElement.classList.remove("truth");
   }
   showChoice();
+  game.querySelector(".classes").scrollTop = 0;
   part("verdict").textContent = "";
   part("credit").hidden = true;
   part("practice").hidden = !state.is_practice;
@@ -53,19 +54,23 @@ export function showFeedback({ feedback, position, is_practice }) {
   if (feedback.points) verdict.append(` (${feedback.points > 0 ? "+" : "−"}${Math.abs(feedback.points)})`);
   if (feedback.outcome === "right" && feedback.ratio) {
     const note = document.createElement("small");
-    note.textContent = ` ${fill(verdict.dataset.ratio, { percent: percent.format(feedback.ratio) })}`;
-    verdict.append(note);
+    note.textContent = fill(verdict.dataset.ratio, { percent: percent.format(feedback.ratio) });
+    verdict.append(" ", note);
   }
   for (const choice of choices) {
+    // The answer that was stored, whatever has been picked here since, or in another tab.
+    choice.checked = choice.value ? choice.value === feedback.answer : feedback.outcome === "gave_up";
     choice.disabled = true;
     choice.parentElement.classList.toggle("truth", choice.value === feedback.label);
   }
+  game.querySelector(".truth").scrollIntoView({ block: "nearest" });
   showChoice();
   part("void").hidden = true;
   part("credit").hidden = !feedback.credit;
   say(part("credit"), feedback);
   part("progress").value = position + 1;
   if (!is_practice && score !== null) showScore(score + feedback.points);
+  part("next").firstElementChild.textContent = part("next").dataset[position + 1 < game.dataset.trials ? "more" : "last"];
   part("next").focus({ preventScroll: true, focusVisible: false });
 }
 
@@ -78,5 +83,5 @@ export function showClock(milliseconds) {
 function showScore(points) {
   score = points;
   part("score").hidden = points === null;
-  say(part("score"), { points });
+  say(part("score"), { points: String(points).replace("-", "−") });
 }

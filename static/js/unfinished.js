@@ -1,0 +1,17 @@
+// A link with no id cannot tell who has come back. So this device remembers its last run, and offers it if it is
+// unfinished. It only offers, because the device may be shared.
+const notice = document.getElementById("unfinished");
+const form = document.getElementById("join");
+
+try {
+  const key = localStorage[location.pathname];
+  form?.addEventListener("submit", () => (localStorage[location.pathname] = form.elements.key.value));
+  if (key) {
+    const link = notice.querySelector("a");
+    link.href = `/run/${key}/`;
+    const page = new DOMParser().parseFromString(await (await fetch(link.href)).text(), "text/html");
+    notice.hidden = !page.querySelector("#game, #questions");
+  }
+} catch {
+  // Storage is blocked along with cookies. The run's own address still resumes it.
+}
