@@ -3,12 +3,14 @@ import { badge, counted } from "./elements.js";
 import { pickMembers } from "./members.js";
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const { entries } = data;
 const counts = new Map(data.counts);
 const form = document.getElementById("editor");
+// Back from the review finds the edit as it was left, unless the set has changed since.
+const seen = form.elements.seen.value;
+const { entries } = history.state?.seen === seen ? history.state : data;
 const list = document.getElementById("classes");
 const add = document.getElementById("add");
-const atFirst = JSON.stringify(entries);
+const atFirst = JSON.stringify(data.entries);
 let leaving = false;
 
 const part = (row, name) => row.querySelector(`[data-part=${name}]`);
@@ -70,6 +72,8 @@ function merge(entry, place) {
     const heir = others[choice.selectedIndex];
     heir.members = [...new Set([...heir.members, ...entry.members])];
     heir.was.push(...entry.was);
+    // Once spiders count as insects, "not spiders" would mislead.
+    if (entry.name && heir.hint.toLowerCase().includes(`not ${entry.name.toLowerCase()}`)) heir.hint = "";
     entries.splice(place, 1);
     draw(entries.indexOf(heir));
   };
@@ -86,6 +90,7 @@ document.getElementById("cancel").onclick = () => {
 };
 form.onsubmit = () => {
   form.elements.entries.value = JSON.stringify(entries);
+  history.replaceState({ entries, seen }, "");
   leaving = true;
 };
 addEventListener("beforeunload", (event) => {
