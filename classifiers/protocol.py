@@ -15,5 +15,7 @@ class Classifier(Protocol):
 class Observer(Classifier, Protocol):
     """A classifier whose results can be traced back to it."""
 
-    weights_hash: str
     source: str  # where the model comes from, for citing
+
+    @property
+    def weights_hash(self) -> str: ...

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 import timm
@@ -60,12 +61,12 @@ def _timm(name: str, pretrained: bool) -> Model:
     architecture, _, tag = name.partition(".")
     if not timm.is_model(architecture) or (tag and name not in timm.list_pretrained(f"{architecture}.*")):
         raise LaconicError(f"timm has no model called “{name}”; timm.list_pretrained() lists those that it has")
-    config = timm.get_pretrained_cfg(name)
+    config = timm.get_pretrained_cfg(name) or timm.models.PretrainedCfg()
     if pretrained and not config.has_weights:
         raise LaconicError(f"timm has no published weights for {name}")
     if pretrained and config.num_classes != IMAGENET_CLASSES:
         raise LaconicError(f"{name} has {config.num_classes:,} outputs, not ImageNet's 1,000")
-    module = timm.create_model(name, pretrained=pretrained, **({} if pretrained else {"num_classes": IMAGENET_CLASSES}))
+    module = timm.create_model(name, pretrained=pretrained, num_classes=IMAGENET_CLASSES)
     _, height, width = config.input_size
     hub = f", https://huggingface.co/{config.hf_hub_id}" if pretrained and config.hf_hub_id else ""
     return Model(module, (width, height), config.mean, config.std, f"timm {timm.__version__} {name}{hub}")
@@ -100,7 +101,7 @@ def _read_weights(file: Path) -> dict[str, torch.Tensor]:
         raise LaconicError(f"there is no weights file {file}")
     try:
         if file.suffix.lower() == ".safetensors":
-            weights = safetensors.torch.load_file(file)
+            weights: Any = safetensors.torch.load_file(file)
         else:
             weights = torch.load(file, map_location="cpu", weights_only=True)
         for key in ("state_dict", "model_state_dict", "model"):  # where training scripts put them

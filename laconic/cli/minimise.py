@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import sys
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -69,7 +70,7 @@ def command(
     rows = []
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    hidden = not console.is_terminal or (as_json and click.get_text_stream("stdout").isatty())
+    hidden = not console.is_terminal or (as_json and sys.stdout.isatty())
     try:
         with Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden) as progress:
             bar = progress.add_task("Searching", total=len(photos) * len(models) * len(reductions))
