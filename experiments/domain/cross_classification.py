@@ -21,8 +21,8 @@ def queue_missing(study: Study) -> None:
         return
     images = list(dict.fromkeys((image.cell.pk, str(image.setting)) for image in minimal_images(study)))
     known = defaultdict(set)
-    for observer, *image in CrossVerdict.objects.filter(observer__in=free).values_list("observer", "cell", "setting"):
-        known[observer].add(tuple(image))
+    for judge, *image in CrossVerdict.objects.filter(observer__in=free).values_list("observer", "cell", "setting"):
+        known[judge].add(tuple(image))
     with transaction.atomic():
         study.jobs.filter(kind=CROSS, status=Job.Status.DONE).delete()
         for observer in free:

@@ -16,6 +16,10 @@ def source_name(digest: str) -> str:
     return f"photos/{digest[:2]}/{digest}.png"
 
 
+def baseline_name(weights_hash: str) -> str:
+    return f"baselines/{weights_hash}"
+
+
 def _frames_folder(digest: str) -> str:
     return f"frames/{digest[:2]}/{digest}"
 

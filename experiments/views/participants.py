@@ -100,9 +100,7 @@ def bonuses_csv(request: HttpRequest, study: Study) -> HttpResponse:
     files = request.FILES.getlist("paid")
     try:
         if bool(files) == ("none_paid" in request.POST):
-            raise LaconicError(
-                "Either choose the bonus files that you paid from, or tick that you have paid none."
-            )
+            raise LaconicError("Either choose the bonus files that you paid from, or tick that you have paid none.")
         rows = _payments(study, request.POST)
         content = bonus_file(not_yet_paid(rows, [(str(file), file) for file in files]))
         if not content:

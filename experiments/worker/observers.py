@@ -69,14 +69,10 @@ def _fit_baseline(observer: Observer, mapping: ClassMapping) -> LoadedClassifier
         len(mapping.names),
         class_names=mapping.names,
     )
-    store.write(_baseline_name(fitted.weights_hash), fitted.dumps())
+    store.write(store.baseline_name(fitted.weights_hash), fitted.dumps())
     return fitted
 
 
 @lru_cache(maxsize=2)
 def _load_baseline(weights_hash: str) -> LoadedClassifier:
-    return baselines.loads(store.read(_baseline_name(weights_hash)))
-
-
-def _baseline_name(weights_hash: str) -> str:
-    return f"baselines/{weights_hash}"
+    return baselines.loads(store.read(store.baseline_name(weights_hash)))

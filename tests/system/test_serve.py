@@ -75,7 +75,9 @@ def test_bots_a_busy_port_ctrl_c_and_a_second_start(site):
 
 def test_without_weights_people_can_play_and_the_job_says_why(site):
     serve(site, "--no-worker")
-    site.start_worker(HF_HUB_OFFLINE="1", HF_HOME=str(site.folder / "no-weights"), HF_HUB_CACHE=str(site.folder / "none"))
+    site.start_worker(
+        HF_HUB_OFFLINE="1", HF_HOME=str(site.folder / "no-weights"), HF_HUB_CACHE=str(site.folder / "none")
+    )
     token = site.join("a" * 32, "demo")
     assert site.fetch(f"/play/{token}/next", b"").status == site.act(token, 0, 0).status == 200
     errors = wait_until(lambda: site.sql("SELECT error FROM experiments_job WHERE status = 'failed'"), 240)

@@ -7,6 +7,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from classifiers.baselines import BASELINES
+from experiments.domain import store
 from experiments.domain.export.measures import ratio
 from experiments.models import MachineResult, Observer, Study
 from laconic.core.matched import top_answer
@@ -21,7 +22,7 @@ def results_of(study: Study) -> QuerySet[MachineResult]:
 
 def baseline_file(observer: Observer) -> str:
     """Where a fitted baseline lies, in the photo store and in a bundle alike."""
-    return f"baselines/{observer.weights_hash}" if observer.name in BASELINES and observer.weights_hash else ""
+    return store.baseline_name(observer.weights_hash) if observer.name in BASELINES and observer.weights_hash else ""
 
 
 def observers(study: Study) -> Iterator[tuple[Any, ...]]:
