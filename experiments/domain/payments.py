@@ -70,7 +70,8 @@ def payment_list(study: Study, rows: Iterable[Payment]) -> bytes:
 
 def not_yet_paid(rows: list[Payment], paid_files: Iterable[tuple[str, IO[bytes]]]) -> list[Payment]:
     """Leaves out whoever is in an earlier bonus file. A line that names nobody here might hide someone who was paid."""
-    known, paid = {row.run.platform_id for row in rows}, set()
+    known = {row.run.platform_id for row in rows}
+    paid: set[str] = set()
     for name, file in paid_files:
         if file.seek(0, SEEK_END) > LARGEST_BONUS_FILE:
             raise LaconicError(f"{name} is too large to be a bonus file.")
