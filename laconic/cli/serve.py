@@ -33,7 +33,8 @@ def command(port: int, worker: bool) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
     load_starter()
     _greet(f"http://{HOST}:{port}")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a script's background job starts with the first one ignored
+        signal.signal(stop, lambda *_: sys.exit())
     with _background_worker() if worker else nullcontext():
         server.run()
 
