@@ -29,10 +29,10 @@ def fill(actions: int) -> None:
 
     from experiments.domain import store
     from experiments.domain.starter import default_classes
-    from experiments.models import Cell, Collection, Photo, Session, Study, Trial
+    from experiments.models import Cell, ClassSet, Collection, Photo, Session, Study, Trial
     from laconic.core.reductions import REDUCTIONS
 
-    draw, classes = random.Random(1), default_classes()
+    draw, classes = random.Random(1), ClassSet.objects.first() or default_classes()
     names = classes.mapping().names
     collection = Collection.objects.create(name=SLUG, class_set=classes)
     study = Study.objects.create(name=SLUG, slug=SLUG, collection=collection, class_set=classes, is_simulated=True)

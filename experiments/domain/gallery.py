@@ -8,8 +8,9 @@ from typing import NamedTuple
 from django.db.models import Count, Q, QuerySet
 
 from experiments.domain import publicity
-from experiments.domain.minimal_images import CONFIDENT, HUMAN, MINIMAL, PEOPLE, MinimalImage, minimal_images
+from experiments.domain.minimal_images import HUMAN, MinimalImage, minimal_images
 from experiments.models import Cell, MachineResult, Photo, Study, Trial
+from laconic.analysis.terms import CONFIDENT, MINIMAL, PEOPLE
 from laconic.core.reductions import REDUCTIONS
 
 
@@ -49,7 +50,7 @@ class Selection:
         return (image for image in images if self.includes(image.observer, image.kind))
 
 
-def participants_name(study: Study) -> str:
+def players(study: Study) -> str:
     """What to call those who played, wherever their images are shown."""
     return "bots" if study.is_simulated else PEOPLE
 

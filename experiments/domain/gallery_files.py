@@ -8,9 +8,10 @@ from django.utils.text import slugify
 
 from classifiers.mapping_table import write_mapping
 from experiments.domain import store
-from experiments.domain.gallery import Selection, participants_name
-from experiments.domain.minimal_images import PEOPLE, MinimalImage
+from experiments.domain.gallery import Selection, players
+from experiments.domain.minimal_images import MinimalImage
 from experiments.models import Publication, Study
+from laconic.analysis.terms import PEOPLE
 from laconic.core.reductions import Setting, rendered_size
 from laconic.core.spreadsheet import csv_bytes
 from laconic.core.zips import Member
@@ -53,7 +54,7 @@ def makers(study: Study) -> str:
 
 
 def zip_name(selection: Selection) -> str:
-    observer = participants_name(selection.study) if selection.observer == PEOPLE else selection.observer
+    observer = players(selection.study) if selection.observer == PEOPLE else selection.observer
     parts = [selection.label, selection.reduction, observer, selection.kind, str(selection.photo or "")]
     return "-".join(filter(None, [selection.study.slug, *map(slugify, parts), "images.zip"]))
 
@@ -80,12 +81,12 @@ def members(selection: Selection) -> Iterator[Member]:
 
 
 def _file_name(image: MinimalImage, study: Study) -> str:
-    return participants_name(study) + image.file_name.removeprefix(PEOPLE) if image.human else image.file_name
+    return players(study) + image.file_name.removeprefix(PEOPLE) if image.human else image.file_name
 
 
 def _row(image: MinimalImage, original_file: str, study: Study) -> tuple[object, ...]:
     cell, photo, human = image.cell, image.cell.photo, image.human
-    observer = participants_name(study) if human else image.observer
+    observer = players(study) if human else image.observer
     kind = "simulated" if human and study.is_simulated else image.kind
     return (
         *(_file_name(image, study), original_file, cell.label, cell.reduction, observer, kind),

@@ -12,10 +12,10 @@ from django.utils.text import slugify
 from experiments.domain import store
 from experiments.domain.human_images import HumanImage, representatives
 from experiments.models import Cell, MachineResult, Study
+from laconic.analysis.terms import CONFIDENT, MINIMAL, PEOPLE
 from laconic.core.reductions import Setting, parse_setting
 
-PEOPLE = "people"
-HUMAN, MINIMAL, CONFIDENT = "human", "minimal", "confident"
+HUMAN = "human"
 CELLS_AT_ONCE = 500
 
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from experiments.domain.human_images import representatives
-from experiments.domain.minimal_images import CONFIDENT
 from experiments.models import Action, Cell, MachineResult, Trial
+from laconic.analysis.terms import CONFIDENT
 from laconic.core.reductions import Setting, parse_setting
 
 

@@ -15,11 +15,11 @@ from django.views.decorators.cache import never_cache
 
 from experiments.domain import allowances, gallery, gallery_files, publicity, replays, store
 from experiments.domain.gallery import Selection
-from experiments.domain.minimal_images import CONFIDENT, MINIMAL, PEOPLE
 from experiments.models import Photo, Study
 from experiments.views.downloads import attachment, streamed_attachment
 from experiments.views.guards import View, study_view
 from experiments.views.limits import too_many, visitor_address
+from laconic.analysis.terms import CONFIDENT, MINIMAL, PEOPLE
 from laconic.core.entropy import ENCODER
 from laconic.core.reductions import REDUCTIONS, is_valid, parse_setting
 from laconic.core.zips import zip_chunks
@@ -127,7 +127,7 @@ def _context(everything: Selection) -> dict[str, Any]:
         "public": public,
         "base": "gallery/public.html" if public else "studies/base.html",
         "root": reverse("gallery" if public else "study_gallery", args=[study.slug]),
-        "players": gallery.participants_name(study),
+        "players": gallery.players(study),
         "reductions": [reduction for reduction in REDUCTIONS if reduction in study.reductions],
         "observers": study.observers.all(),
     }
