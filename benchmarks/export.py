@@ -68,7 +68,9 @@ def fill(actions: int) -> None:
             SELECT t.id, n, CASE n WHEN t.step THEN 'guess' ELSE 'enhance' END,
                 CASE n WHEN t.step THEN answer ELSE '' END,
                 setting, 69 + n * 997, 200 + (t.id * 37 + n * 101) % 3000, 0, 512, 1.25, started_at
-            FROM experiments_trial t, ({steps}) steps ORDER BY t.id / {PEOPLE_AT_ONCE}, n, t.id
+            FROM experiments_trial t, ({steps}) steps
+            WHERE session_id IN (SELECT id FROM experiments_session WHERE study_id = {study.pk})
+            ORDER BY t.id / {PEOPLE_AT_ONCE}, n, t.id
         """)
         cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "ANALYZE")
 
