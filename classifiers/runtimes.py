@@ -79,7 +79,7 @@ def on_cpu(model: Model) -> Runtime:
     _check_outputs(truth, model)
     exact = fused(torch.float32, probes[:1], truth, FLOAT32_ERROR) or plain
     rough = fused(torch.bfloat16, probes, exact(probes), ESTIMATE_ERROR / 5) if _has_bfloat16() else None
-    return Runtime(exact, rough, threads=cores + 1, photos_at_once=2 * cores)
+    return Runtime(exact, rough, threads=cores, photos_at_once=2 * cores)
 
 
 def _on_pixels(forward: Forward, model: Model, dtype: torch.dtype, device: str) -> Callable[[np.ndarray], np.ndarray]:

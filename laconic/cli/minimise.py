@@ -1,3 +1,5 @@
+import atexit
+import gc
 import json
 import os
 import re
@@ -57,6 +59,9 @@ def command(
     NAME is an ImageNet model of timm (resnet50.a1_in1k) or torchvision (torchvision:googlenet), with @FILE
     after it for weights of your own, or a plug-in. --model and --reduction can be repeated.
     """
+    # The collector would spend over a second on torch's many objects, as they load and at the exit.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     reductions = list(dict.fromkeys(map(api.reduction_named, reductions)))
     models = list(dict.fromkeys(models))
     for model in models:

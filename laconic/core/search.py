@@ -8,6 +8,7 @@ from threading import Event
 from typing import Any, NamedTuple
 
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from laconic.core.descent import descend
 from laconic.core.judge import Criterion, Judge
@@ -63,7 +64,8 @@ def search_many(classifier: Any, tasks: Iterable[Task]) -> Iterator[tuple[int, O
     waiting = enumerate(tasks)
     running: dict[Future[Outcome], int] = {}
     stop = Event()
-    with ThreadPoolExecutor(threads, "search") as pool:
+    # After each small matrix product, BLAS's own threads would spin on the cores that other searches need.
+    with threadpool_limits(1 if threads > 1 else None, "blas"), ThreadPoolExecutor(threads, "search") as pool:
         try:
             while True:
                 for index, task in islice(waiting, 2 * threads - len(running)):
