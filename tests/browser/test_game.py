@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from experiments.domain.starter import default_classes
 from experiments.models import Action, ImageClass, Session, Trial
 from tests.browser.player import SLIP_MS
-from tests.factories import make_collection, make_study
+from tests.factories import make_collection, make_study, play
 
 PHONE = {"size": (360, 640), "has_touch": True, "is_mobile": True}
 
@@ -122,3 +122,19 @@ def test_a_small_screen_is_turned_away_before_consent(open_tab):
     player.page.get_by_role("button", name="no larger screen").tap()
     expect(player.page.locator("#code")).to_have_text("SMALL")
     assert Session.objects.get().status == "screened_out"
+
+
+def test_a_cross_test_shows_one_image_a_trial_and_ends(open_tab):
+    source = make_study()
+    play(source)
+    design = {"kind": "cross_test", "source": source, "origins": ["original", "people"], "trials_per_person": 2}
+    study = make_study(collection=source.collection, **design)
+    player = open_tab(study).start()
+    for _ in range(2):
+        player.wait()
+        expect(player.page.get_by_role("button", name="Enhance")).to_have_count(0)
+        player.enhance()
+        player.answer(Trial.objects.filter(session__study=study).latest("position").cell.label)
+        player.carry_on()
+    expect(player.page.get_by_role("heading", name="Thank you")).to_be_visible()
+    assert list(Trial.objects.filter(session__study=study).values_list("outcome", "step")) == [("right", 0)] * 2

@@ -105,8 +105,14 @@ class Site:
         self.sql("UPDATE experiments_job SET due_at = '2020-01-01' WHERE status = 'running'")
 
     def wait_for_jobs(self):
-        wait_until(lambda: not self.sql("SELECT 1 FROM experiments_job WHERE status IN ('queued', 'running')"))
-        assert self.sql("SELECT kind, error FROM experiments_job WHERE status != 'done'") == []
+        def all_done():
+            jobs = self.sql("SELECT kind, status, error FROM experiments_job")
+            assert not [job for job in jobs if job[1] == "failed"]
+            kinds = {job[0] for job in jobs}
+            # The cross-classification is queued a moment after the last search ends.
+            return all(job[1] == "done" for job in jobs) and ("search" not in kinds or "cross" in kinds)
+
+        wait_until(all_done)
 
     def connect(self):
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)

@@ -23,7 +23,7 @@ def test_two_celery_workers_share_a_study_and_commit_each_result_once(stack):
     stack.wait_for_jobs()
 
     assert stack.sql(RESULTS) == [(CELLS, CELLS, CELLS)]
-    assert stack.sql("SELECT DISTINCT attempt FROM experiments_job") == [(1,)]
+    assert stack.sql("SELECT max(attempt) FROM experiments_job") == [(1,)]
     wait_until(lambda: stack.log.count("Done: search job") == PHOTOS)
     assert set(Counter(re.findall(r"Done: (.*)", stack.log)).values()) == {1}
     assert stack.log.count("This Celery worker is ready") == 2
