@@ -4,6 +4,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from experiments.models import Cell, MachineResult, Session, Trial
+from laconic.analysis.terms import short_names
 from laconic.core.reductions import Setting, parse_setting
 
 
@@ -36,10 +37,12 @@ def rounds(session: Session, position: int | None = None) -> list[Round]:
         for trial in trials.select_related("cell", "photo").order_by("position")
     }
     results = MachineResult.objects.filter(cell__in=played).select_related("observer").defer("scores", "path")
+    names = short_names(list(session.study.observers.values_list("name", flat=True)))
     for result in results.order_by("observer"):
         trial, guesses = played[result.cell_id]
         setting = Setting(*(trial.cell.frames or [])[result.matched_step][0])
-        guesses.append(_guess(result.observer.name, trial.cell, result.matched_answer, setting, result.matched_bytes))
+        name = names[result.observer.name]
+        guesses.append(_guess(name, trial.cell, result.matched_answer, setting, result.matched_bytes))
     return list(played.values())
 
 
