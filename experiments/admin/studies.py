@@ -43,7 +43,8 @@ class StudyAdmin(DomainAdmin):
             """The settings page's form, which knows what is frozen."""
 
             owner = forms.ModelChoiceField(User.objects.order_by("username"), required=False)
-            members = forms.ModelMultipleChoiceField(User.objects.order_by("username"), required=False)
+            # By name, since Django would hand SQLite a list of ids without checking their size.
+            members = forms.ModelMultipleChoiceField(owner.queryset, to_field_name="username", required=False)
             as_draft = forms.BooleanField(required=False, initial=obj.is_draft, widget=forms.HiddenInput)
 
             class Meta(DesignForm.Meta):

@@ -79,9 +79,11 @@ def test_a_set_and_a_collection_can_be_added(client):
 def test_an_opened_study_keeps_its_design(client):
     study, owner = make_study(), make_user()
     forged = {"trials_per_person": 2, "status": "draft", "consent_text": "New", "class_set": make_class_set().pk}
-    change(client, study, name="Renamed", owner=owner.pk, members=[owner.pk], **forged)
+    change(client, study, name="Renamed", owner=owner.pk, members=[owner.username], **forged)
     after = Study.objects.get()
     assert (after.name, after.owner, after.members.get()) == ("Renamed", owner, owner)
+    assert f'<option value="{owner.username}" selected>' in client.get(address(study)).text
+    assert "Select a valid choice" in change(client, study, members=["9" * 30]).text
     assert (after.trials_per_person, after.status, after.consent_text) == (4, "open", "")
     assert (after.class_set, after.cells.count()) == (study.class_set, 36)
 
