@@ -3,7 +3,7 @@
 from experiments.domain import jobs, store
 from experiments.models import Cell, CrossVerdict, Job
 from experiments.worker.observers import classifier_of, observer_of
-from laconic.core.matched import top_answer
+from laconic.core.matched import top_name
 from laconic.core.reductions import parse_setting, render
 
 IMAGES_AT_ONCE = 32
@@ -20,7 +20,7 @@ def classify(batch: list[Job]) -> None:
         lot = images[start : start + IMAGES_AT_ONCE]
         rendered = [render(store.source(digests[cell]), parse_setting(setting)) for cell, setting in lot]
         for (cell, setting), scores in zip(lot, classifier.probabilities(rendered), strict=True):
-            answer = "" if (top := top_answer(scores)) is None else names[top]
+            answer = top_name(scores, names)
             verdicts.append(CrossVerdict(observer=observer, cell_id=cell, setting=setting, answer=answer))
     with jobs.finishing(job):
         CrossVerdict.objects.bulk_create(verdicts, ignore_conflicts=True)  # two may have asked for the same at once

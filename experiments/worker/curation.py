@@ -9,7 +9,7 @@ from experiments.models import ClassSet, Collection, Import, Job, Photo, Verdict
 from experiments.worker.observers import load_network
 from laconic.core.errors import LaconicError
 from laconic.core.layouts import find_photos
-from laconic.core.matched import top_answer
+from laconic.core.matched import top_name
 
 SCREENED_AT_ONCE = 64  # then the job queues its successor, so that more urgent work gets a turn
 
@@ -38,7 +38,7 @@ def screen(batch: list[Job]) -> None:
     verdicts = []
     for network in DEFAULT_NETWORKS if photos else ():
         for photo, scores in zip(photos, load_network(network, mapping).probabilities(sources), strict=True):
-            answer = "" if (top := top_answer(scores)) is None else mapping.names[top]
+            answer = top_name(scores, mapping.names)
             verdicts.append(Verdict(photo=photo, network=network, answer=answer, score=float(scores.max())))
     with jobs.finishing(job):
         # Meanwhile the classes may have been edited, or photos deleted.

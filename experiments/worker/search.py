@@ -8,7 +8,7 @@ from experiments.domain.frames import ensure_frames
 from experiments.models import Cell, Job, MachineResult, Observer, Study
 from experiments.worker.observers import classifier_of, observer_of
 from laconic.core import search as core_search
-from laconic.core.matched import guess_step, top_answer
+from laconic.core.matched import guess_step, top_name
 from laconic.core.reductions import render
 
 
@@ -40,20 +40,15 @@ def _climb(observer: Observer, classifier: Classifier, names: tuple[str, ...], c
     frames, source = ensure_frames(cell), store.source(cell.photo.digest)
     scores = classifier.probabilities([render(source, setting) for setting, _ in frames]).astype(np.float32)
     step = guess_step(scores)
-
-    def answer(frame: int) -> str:
-        top = top_answer(scores[frame])
-        return "" if top is None else names[top]
-
     return MachineResult(
         observer=observer,
         cell=cell,
         # The shortest decimals that give the same float32 back: half the size, and no tie is made by rounding.
         scores=scores.astype(str).astype(float).tolist(),
         matched_step=step,
-        matched_answer=answer(step),
+        matched_answer=top_name(scores[step], names),
         matched_bytes=frames[step][1],
-        last_frame_answer=answer(-1),
+        last_frame_answer=top_name(scores[-1], names),
     )
 
 

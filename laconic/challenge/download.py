@@ -15,7 +15,7 @@ from classifiers.mapping_table import read_mapping
 from classifiers.protocol import Classifier
 from laconic.analysis.terms import NO_ANSWER
 from laconic.core.errors import LaconicError
-from laconic.core.matched import top_answer
+from laconic.core.matched import top_name
 from laconic.core.source import load_source
 from laconic.core.tables import MAX_BYTES, read_table
 
@@ -68,5 +68,5 @@ def predict(download: Download, classifier: Classifier) -> Iterator[tuple[str, s
     for start in range(0, len(download.ids), BATCH):
         ids = download.ids[start : start + BATCH]
         scores = classifier.probabilities([download.image(image_id) for image_id in ids])
-        for image_id, top in zip(ids, map(top_answer, scores), strict=True):
-            yield image_id, NO_ANSWER if top is None else download.mapping.names[top]
+        for image_id, row in zip(ids, scores, strict=True):
+            yield image_id, top_name(row, download.mapping.names) or NO_ANSWER

@@ -10,7 +10,7 @@ from classifiers.baselines import BASELINES
 from experiments.domain import store
 from experiments.domain.export.measures import ratio
 from experiments.models import MachineResult, Observer, Study
-from laconic.core.matched import top_answer
+from laconic.core.matched import top_name
 
 # Fewer than Django's usual 2,000, since a result's scores and path are some kilobytes each.
 RESULTS_AT_ONCE = 200
@@ -52,8 +52,7 @@ def scores(study: Study) -> Iterator[tuple[Any, ...]]:
     for *key, label, frames in results_of(study).values_list(*fields).iterator(RESULTS_AT_ONCE):
         own = names.index(label)
         for step, (frame, array) in enumerate(zip(frames, np.array(frames), strict=True)):
-            top = top_answer(array)
-            yield *key, step, "" if top is None else names[top], max(frame), frame[own]
+            yield *key, step, top_name(array, names), max(frame), frame[own]
 
 
 def paths(study: Study) -> Iterator[tuple[Any, ...]]:
