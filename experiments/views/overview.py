@@ -11,7 +11,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from experiments.domain import enrolment, jobs, platforms, runs, studies, watching
+from experiments.domain import jobs, platforms, runs, studies, watching
 from experiments.domain.machine_work import is_stalled, machine_jobs, machine_work
 from experiments.domain.payments import payments
 from experiments.domain.readiness import assess, recruitment_notes
@@ -60,7 +60,6 @@ def _news(study: Study) -> dict[str, Any]:
         "turnout": watching.turnout(study),
         "coverage": watching.coverage(study),
         "still_needed": watching.still_needed(study),
-        "is_full": enrolment.is_full(study),
         "rows": payments(study.sessions.filter(pk__in=latest).order_by("-pk"), study.bonus_per_100_points),
     }
 
