@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Q
 
+from experiments.domain.enrolment import TURNED_BACK
 from experiments.domain.flags import flags_by_session
 from experiments.domain.watching import participants
 from experiments.models import Cell, Session, Study, Trial
@@ -30,7 +31,7 @@ def participant_flow(study: Study) -> dict[str, Any]:
     reasons: Counter[str] = Counter()
     for run in participants(study).only("status", "withdrawn_at", "is_excluded", "exclusion_reason"):
         fate = _fate(run, run.pk in counted)
-        tally.update(["arrived", fate] + ([] if fate in ("no_consent", "screened_out") else ["began"]))
+        tally.update(["arrived", fate] + ([] if fate in TURNED_BACK else ["began"]))
         if fate == "excluded":
             reasons[run.exclusion_reason] += 1
         if fate == "analysed":
@@ -47,7 +48,7 @@ def flow_table(flow: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _fate(run: Session, has_counted_trials: bool) -> str:
-    if run.status in (Session.Status.NO_CONSENT, Session.Status.SCREENED_OUT):
+    if run.status in TURNED_BACK:
         return run.status
     if run.withdrawn_at:
         return "withdrew"

@@ -11,7 +11,7 @@ from experiments.domain import jobs
 from experiments.domain.cross_tests import Stimulus
 from experiments.domain.default_texts import default_texts
 from experiments.domain.layout import Draw, draw_photos, main_stimuli
-from experiments.domain.machine_work import MACHINE_JOBS
+from experiments.domain.machine_work import machine_jobs
 from experiments.models import Collection, Job, Observer, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
@@ -148,7 +148,7 @@ def _cross_test_notes(study: Study, stimuli: dict[int, list[Stimulus]]) -> Itera
     shown = {image.origin for images in stimuli.values() for image in images}
     if absent := [origin for origin in study.origins if origin not in shown]:
         yield f"“{study.source}” has no images yet from {_listed(absent)}."
-    searching = study.source.jobs.filter(kind__in=MACHINE_JOBS, status__in=jobs.UNFINISHED)
+    searching = machine_jobs(study.source).filter(status__in=jobs.UNFINISHED)
     if study.source.status != Study.Status.CLOSED or searching.exists():
         yield f"“{study.source}” is still under way. The cross-test takes its images as they stand at opening."
     if Study.Platform.LINK in (study.platform, study.source.platform):

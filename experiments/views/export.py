@@ -12,7 +12,7 @@ from experiments.domain.access import studies_for
 from experiments.domain.export.bundle import bundle_chunks, bundle_file_name
 from experiments.domain.export.tables import row_counts, stem, table_file_name, tables_of, write_table
 from experiments.domain.jobs import UNFINISHED
-from experiments.domain.watching import MACHINE_JOBS
+from experiments.domain.machine_work import machine_jobs
 from experiments.models import Study
 from experiments.views.downloads import CONTENT_TYPES, attachment, streamed_attachment
 from experiments.views.guards import study_view
@@ -33,7 +33,7 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
         "other_tables": [(table, None) for table in tables if table not in MAIN_TABLES],
         "is_empty": not any(counts.values()),
         "excel_rows": EXCEL_ROWS,
-        "machines_are_working": study.jobs.filter(kind__in=MACHINE_JOBS, status__in=UNFINISHED).exists(),
+        "machines_are_working": machine_jobs(study).filter(status__in=UNFINISHED).exists(),
         "cross_tests": studies_for(request.user).filter(source=study),
     }
     return render(request, "export/page.html", context)

@@ -4,9 +4,8 @@ from django.conf import settings
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 
-from experiments.domain.allowances import PERIOD_SECONDS
 from experiments.views.errors import trouble
-from experiments.views.limits import TooManyGuesses
+from experiments.views.limits import TooManyGuesses, too_many
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; "
@@ -40,7 +39,4 @@ class Safeguards:
             raise BadRequest("It holds a NUL character.")
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, TooManyGuesses):
-            return None
-        advice = f"Wait {PERIOD_SECONDS // 60} minutes, then try again."
-        return trouble(request, 429, "Too many wrong passwords", advice, retry_after=PERIOD_SECONDS)
+        return too_many(request, "Too many wrong passwords") if isinstance(error, TooManyGuesses) else None
