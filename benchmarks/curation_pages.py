@@ -13,7 +13,7 @@ import time
 
 def fill(count: int) -> tuple[int, int]:
     """Rows that share the starter photos' pixels where a page needs any. Two networks get 5% of them wrong."""
-    from experiments.domain.starter import load_starter
+    from experiments.domain.design.starter import load_starter
     from experiments.models import ClassSet, Collection, Photo, Verdict
 
     load_starter()

@@ -27,8 +27,8 @@ def fill(actions: int) -> None:
     """A simulated study whose rows lie as a live one's do: those of 200 people at once, interleaved."""
     from django.db import connection
 
-    from experiments.domain import store
-    from experiments.domain.starter import default_classes
+    from experiments.domain.base import store
+    from experiments.domain.design.starter import default_classes
     from experiments.models import Cell, ClassSet, Collection, Photo, Session, Study, Trial
     from laconic.core.reductions import REDUCTIONS
 

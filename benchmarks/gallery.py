@@ -21,7 +21,8 @@ from laconic.core.reductions import parse_setting
 
 
 def fill(user: Any) -> None:
-    from experiments.domain import publicity, store
+    from experiments.domain.base import store
+    from experiments.domain.publishing import publicity
     from experiments.models import MachineResult
 
     study = fill_study(user)
@@ -56,7 +57,7 @@ def main() -> None:
     from django.db import transaction
     from django.test import Client
 
-    from experiments.domain import challenge_files, challenges
+    from experiments.domain.publishing import challenge_files, challenges
     from experiments.models import Allowance, Challenge, Study
     from experiments.worker.runner import work_once
 

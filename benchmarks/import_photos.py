@@ -26,7 +26,9 @@ for number, path in enumerate(Path(sys.argv[1]).glob("*/*")):
     image.save(Path(sys.argv[2], f"{number}.png"), **options)
 """
 LACONIC = [sys.executable, "-m", "laconic"]
-STARTER = "from laconic.cli.site import open_site as o; o(); import experiments.domain.starter as s; s.load_starter()"
+STARTER = (
+    "from laconic.cli.site import open_site as o; o(); import experiments.domain.design.starter as s; s.load_starter()"
+)
 
 
 def make_photos(originals: Path, folder: Path, count: int) -> None:

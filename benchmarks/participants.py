@@ -44,8 +44,8 @@ def serving(port: int, *arguments: str) -> Iterator[int]:
 
 def simulated_study(**design: Any) -> Any:
     """The starter study for bots, with as many trials as its photos allow, and its ladders rendered."""
-    from experiments.domain import studies
-    from experiments.domain.frames import ensure_frames
+    from experiments.domain.design import studies
+    from experiments.domain.play.frames import ensure_frames
     from experiments.models import Study
 
     starter = Study.objects.get(slug="starter")
@@ -171,7 +171,7 @@ def main() -> None:
         if postgres:
             stack.callback(postgres.remove)
         open_site()
-        from experiments.domain.starter import load_starter
+        from experiments.domain.design.starter import load_starter
 
         load_starter()
         if postgres:

@@ -23,7 +23,7 @@ def make_study(photo_count: int) -> tuple[Any, list[Any]]:
     from django.utils import timezone
 
     from classifiers.catalogue import DEFAULT_NETWORKS
-    from experiments.domain.starter import default_classes
+    from experiments.domain.design.starter import default_classes
     from experiments.models import Cell, Collection, Photo, Study
     from laconic.core import ladder
     from laconic.core.entropy import ENCODER
@@ -123,9 +123,9 @@ def add_machines(study: Any, cells: list[Any]) -> None:
 
 
 def add_cross_classification(study: Any, cells: list[Any], people: int) -> None:
-    from experiments.domain.cross_tests import origins_of
-    from experiments.domain.layout import plan_cells
-    from experiments.domain.minimal_images import minimal_images
+    from experiments.domain.design.cross_tests import origins_of
+    from experiments.domain.design.layout import plan_cells
+    from experiments.domain.results.minimal_images import minimal_images
     from experiments.models import Cell, CrossVerdict
 
     names, photos = study.class_set.mapping().names, {cell.photo_id: cell.photo for cell in cells}

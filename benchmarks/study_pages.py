@@ -18,9 +18,9 @@ SETTING = "120,90,392,294,128,16"
 
 
 def fill_study(user: Any) -> Any:
-    from experiments.domain.drafts import create_draft
-    from experiments.domain.starter import default_classes
-    from experiments.domain.studies import open_study
+    from experiments.domain.design.drafts import create_draft
+    from experiments.domain.design.starter import default_classes
+    from experiments.domain.design.studies import open_study
     from experiments.models import ClassSet, Collection, Photo, Study
 
     classes = ClassSet.objects.first() or default_classes()
@@ -91,8 +91,8 @@ def main() -> None:
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
-    from experiments.domain.drafts import create_draft
-    from experiments.domain.studies import copy_study
+    from experiments.domain.design.drafts import create_draft
+    from experiments.domain.design.studies import copy_study
     from experiments.models import Study
 
     with transaction.atomic():

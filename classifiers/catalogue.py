@@ -4,7 +4,7 @@ import re
 
 from classifiers import plugins
 from classifiers.mapping import ClassMapping
-from classifiers.protocol import Observer
+from classifiers.protocol import TraceableClassifier
 from laconic.core.errors import LaconicError
 
 DEFAULT_NETWORKS = (
@@ -35,7 +35,7 @@ def check_name(name: str, local_files: bool) -> None:
         raise LaconicError(f"“{name}” names a weights file on the server, which only an admin may do")
 
 
-def load(name: str, mapping: ClassMapping) -> Observer:
+def load(name: str, mapping: ClassMapping) -> TraceableClassifier:
     check_name(name, local_files=True)
     if not needs_members(name):
         return plugins.load(name, mapping.names)

@@ -7,8 +7,8 @@ from functools import lru_cache
 from classifiers.mapping import ClassMapping, default_mapping
 from classifiers.mapping_table import by_wnid, check_count, describe, plain, wnids_named
 from laconic.core.errors import LaconicError
-from laconic.core.layouts import Found
-from laconic.core.layouts.files import path_parts
+from laconic.files.datasets import Found
+from laconic.files.datasets.files import path_parts
 
 # A wnid, alone or leading a name: n02129604, n02129604-tiger, n02129604_1234.JPEG.
 _WNID = re.compile(r"n\d{8}(?!\d)", re.IGNORECASE)

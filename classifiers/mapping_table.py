@@ -9,8 +9,8 @@ from typing import IO
 
 from classifiers.mapping import ClassMapping, ImageNetClass, imagenet_classes
 from laconic.core.errors import LaconicError
-from laconic.core.spreadsheet import csv_bytes, unescaped
-from laconic.core.tables import Row, read_table
+from laconic.files.spreadsheet import csv_bytes, unescaped
+from laconic.files.tables import Row, read_table
 
 MIN_CLASSES, MAX_CLASSES = 2, 100
 WNID = re.compile(r"n\d{8}", re.IGNORECASE)

@@ -12,7 +12,7 @@ class Classifier(Protocol):
         """Shape (images, classes), rows summing to 1, in the order of the class names. Images are RGB, of any size."""
 
 
-class Observer(Classifier, Protocol):
+class TraceableClassifier(Classifier, Protocol):
     """A classifier whose results can be traced back to it."""
 
     source: str  # where the model comes from, for citing

@@ -15,7 +15,7 @@ from classifiers import fusion
 from classifiers.batching import Batcher
 from classifiers.zoo import IMAGENET_CLASSES, Model
 from laconic.core.errors import LaconicError
-from laconic.core.judge import ESTIMATE_ERROR
+from laconic.core.search.judge import ESTIMATE_ERROR
 
 # From 8-bit images, each (height, width, 3), to logits (images, 1000).
 Logits = Callable[[Sequence[np.ndarray]], np.ndarray]

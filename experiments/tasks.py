@@ -4,7 +4,7 @@ import time
 
 from celery.signals import setup_logging, worker_ready
 
-from experiments.domain.jobs import wake_a_worker
+from experiments.domain.base.jobs import wake_a_worker
 from experiments.worker.runner import work_once
 from laconic.celery import WORK_TASK, app
 

@@ -18,14 +18,14 @@ from classifiers.labelling import Labeller
 from classifiers.mapping import ClassMapping, default_mapping
 from classifiers.mapping_table import check_count, read_mapping
 from classifiers.plugins import Plugin
-from classifiers.protocol import Classifier, Observer
+from classifiers.protocol import Classifier, TraceableClassifier
 from laconic.core.entropy import png_bytes
 from laconic.core.errors import LaconicError
-from laconic.core.layouts import Found
 from laconic.core.reductions import REDUCTIONS, Setting, is_valid, original, render
-from laconic.core.results import MinimalImage, Result
-from laconic.core.search import Outcome, Task, search_many
+from laconic.core.search.procedure import Outcome, Task, search_many
+from laconic.core.search.results import MinimalImage, Result
 from laconic.core.source import load_source, to_source
+from laconic.files.datasets import Found
 
 __all__ = [
     "Classifier",
@@ -49,7 +49,7 @@ Classes = str | Path | Sequence[str] | ClassMapping | None
 class LoadedClassifier(NamedTuple):
     name: str
     classes: ClassMapping
-    observer: Observer
+    observer: TraceableClassifier
 
 
 def load_classifier(classifier: str | Classifier = DEFAULT_CLASSIFIER, classes: Classes = None) -> LoadedClassifier:
@@ -128,7 +128,7 @@ def reduction_named(name: str) -> str:
 
 
 @lru_cache(maxsize=2)
-def _named(name: str, mapping: ClassMapping) -> Observer:
+def _named(name: str, mapping: ClassMapping) -> TraceableClassifier:
     return catalogue.load(name, mapping)
 
 

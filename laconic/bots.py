@@ -39,7 +39,7 @@ class Acknowledged(NamedTuple):
 
 
 @dataclass
-class Run:
+class BotSession:
     key: str = field(default_factory=lambda: secrets.token_hex(16))
     ending: str = "unfinished"  # or "finished", or "turned away"
     actions: list[Acknowledged] = field(default_factory=list)
@@ -50,13 +50,18 @@ class Bot:
     def __init__(self, http: aiohttp.ClientSession, link: str, habits: Habits, number: int) -> None:
         self.http, self.link, self.habits = http, link, habits
         self.luck = random.Random(f"{habits.seed} {number}")
-        self.run = Run()
+        self.session = BotSession()
 
     async def join(self) -> None:
-        form = {"key": self.run.key, "platform_id": f"bot-{self.run.key[:12]}", "status": "playing", "simulated": "1"}
+        form = {
+            "key": self.session.key,
+            "platform_id": f"bot-{self.session.key[:12]}",
+            "status": "playing",
+            "simulated": "1",
+        }
         reply, body = await self._post(self.link, form)
         if reply.status == 409:
-            self.run.ending = "turned away"
+            self.session.ending = "turned away"
             return
         page = body.decode(errors="replace")
         if not (paths := re.search(r'data-act="([^"]+)" data-next="([^"]+)"', page)):
@@ -66,9 +71,9 @@ class Bot:
 
     async def play(self) -> None:
         leaving_at = time.monotonic() + self.habits.seconds
-        while self.run.ending == "unfinished" and time.monotonic() < leaving_at:
+        while self.session.ending == "unfinished" and time.monotonic() < leaving_at:
             if not (state := await self._state(self.next_url)):
-                self.run.ending = "finished"
+                self.session.ending = "finished"
                 return
             enough = round(state["last_step"] * self.luck.betavariate(3, 3))
             while state and not state.get("is_over") and time.monotonic() < leaving_at:
@@ -91,7 +96,7 @@ class Bot:
         viewing = {"looked_ms": round(pause * 1000), "away_ms": 0, "display_size": 512, "pixel_ratio": 1}
         sent_at = time.perf_counter()
         after = await self._state(self.act_url, json.dumps(action | viewing))
-        self.run.actions.append(Acknowledged(**action, wait=time.perf_counter() - sent_at))
+        self.session.actions.append(Acknowledged(**action, wait=time.perf_counter() - sent_at))
         return after
 
     async def _state(self, url: str, body: str = "") -> dict[str, Any] | None:
@@ -113,16 +118,16 @@ class Bot:
                 trouble = str(error) or "no reply"
             if time.monotonic() > deadline:
                 raise LaconicError(f"The site is not answering: {trouble}")
-            self.run.retries += 1
+            self.session.retries += 1
             await asyncio.sleep(RETRY_SECONDS)
 
 
 def send_bots(
     link: str, count: int, habits: Habits, at_once: int = 200, on_joined: Callable[[], None] = lambda: None
-) -> list[Run]:
+) -> list[BotSession]:
     """Bots come in waves. `on_joined` is called when a wave has joined, just before it plays."""
 
-    async def waves() -> list[Run]:
+    async def waves() -> list[BotSession]:
         options: dict[str, Any] = {"cookie_jar": aiohttp.DummyCookieJar(), "timeout": aiohttp.ClientTimeout(total=60)}
         async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), **options) as http:
             bots = [Bot(http, link, habits, number) for number in range(count)]
@@ -131,6 +136,6 @@ def send_bots(
                 await asyncio.gather(*(bot.join() for bot in wave))
                 on_joined()
                 await asyncio.gather(*(bot.play() for bot in wave))
-            return [bot.run for bot in bots]
+            return [bot.session for bot in bots]
 
     return asyncio.run(waves())

@@ -12,7 +12,7 @@ preload_app = True
 control_socket_disable = True
 # Through the site's own log, which hides tokens. There is no access log, since it would hold addresses.
 logconfig_dict = {
-    "formatters": {"safe": {"()": "laconic.logs.Formatter"}},
+    "formatters": {"safe": {"()": "laconic.site.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"gunicorn.error": {"level": "INFO", "propagate": True}, "gunicorn.access": {"level": "ERROR"}},

@@ -69,12 +69,12 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "store"
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "laconic.storage.AtomicFileStorage"},
+    "default": {"BACKEND": "laconic.site.storage.AtomicFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if os.environ.get("LACONIC_BUCKET"):  # boto3 reads the address and the keys from its own AWS_ variables
     STORAGES["default"] = {
-        "BACKEND": "laconic.bucket.BucketStorage",
+        "BACKEND": "laconic.site.bucket.BucketStorage",
         "OPTIONS": {"bucket_name": os.environ["LACONIC_BUCKET"]},
     }
 STATIC_URL = "/static/"
@@ -93,13 +93,13 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "experiments.views.play.shortcut",
+    "experiments.views.play.game.shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "experiments.views.middleware.Safeguards",
+    "experiments.views.base.middleware.Safeguards",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",  # a view is private unless it says otherwise
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -121,11 +121,11 @@ TEMPLATES = [
 ROOT_URLCONF = "laconic.urls"
 WSGI_APPLICATION = "laconic.wsgi.application"
 
-CSRF_FAILURE_VIEW = "experiments.views.errors.stale_form"
+CSRF_FAILURE_VIEW = "experiments.views.base.errors.stale_form"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/studies/"
 LOGOUT_REDIRECT_URL = "/"
-AUTHENTICATION_BACKENDS = ["experiments.views.limits.ThrottledBackend"]
+AUTHENTICATION_BACKENDS = ["experiments.views.base.limits.ThrottledBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
 ]
@@ -133,7 +133,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"safe": {"()": "laconic.logs.Formatter"}},
+    "formatters": {"safe": {"()": "laconic.site.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

@@ -1,28 +1,28 @@
 from django.contrib import admin
 from django.urls import include, path
 
-handler400 = "experiments.views.errors.bad_request"
-handler500 = "experiments.views.errors.server_error"
+handler400 = "experiments.views.base.errors.bad_request"
+handler500 = "experiments.views.base.errors.server_error"
 
 urlpatterns = [
-    path("", include("experiments.views.play")),
-    path("", include("experiments.views.joining")),
-    path("", include("experiments.views.runs")),
+    path("", include("experiments.views.play.game")),
+    path("", include("experiments.views.play.joining")),
+    path("", include("experiments.views.play.sessions")),
     path("admin/", admin.site.urls),
-    path("", include("experiments.views.accounts")),
-    path("", include("experiments.views.health")),
-    path("", include("experiments.views.images")),
-    path("", include("experiments.views.results")),
-    path("", include("experiments.views.classes")),
-    path("", include("experiments.views.collections")),
-    path("", include("experiments.views.photos")),
-    path("", include("experiments.views.imports")),
-    path("", include("experiments.views.studies")),
-    path("", include("experiments.views.study_settings")),
-    path("", include("experiments.views.overview")),
-    path("", include("experiments.views.participants")),
-    path("", include("experiments.views.export")),
-    path("", include("experiments.views.gallery")),
-    path("", include("experiments.views.publishing")),
-    path("", include("experiments.views.challenge")),
+    path("", include("experiments.views.base.accounts")),
+    path("", include("experiments.views.base.health")),
+    path("", include("experiments.views.base.images")),
+    path("", include("experiments.views.results.page")),
+    path("", include("experiments.views.curation.classes")),
+    path("", include("experiments.views.curation.collections")),
+    path("", include("experiments.views.curation.photos")),
+    path("", include("experiments.views.curation.imports")),
+    path("", include("experiments.views.design.studies")),
+    path("", include("experiments.views.design.study_settings")),
+    path("", include("experiments.views.monitoring.overview")),
+    path("", include("experiments.views.monitoring.participants")),
+    path("", include("experiments.views.results.export")),
+    path("", include("experiments.views.publishing.gallery")),
+    path("", include("experiments.views.publishing.tabs")),
+    path("", include("experiments.views.publishing.challenge")),
 ]

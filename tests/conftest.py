@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from experiments.domain.rules import frozen_rules
+from experiments.domain.play.rules import frozen_rules
 from tests.services import Postgres, Redis, chromium
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)

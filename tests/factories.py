@@ -6,10 +6,11 @@ import numpy as np
 from django.contrib.auth.models import User
 from PIL import Image
 
-from experiments.domain import enrolment, store
-from experiments.domain import play as playing
-from experiments.domain.assignment import next_trial
-from experiments.domain.studies import open_study
+from experiments.domain.base import store
+from experiments.domain.design.studies import open_study
+from experiments.domain.play import enrolment
+from experiments.domain.play import turns as playing
+from experiments.domain.play.assignment import next_trial
 from experiments.models import ClassSet, Collection, Photo, Session, Study
 from experiments.models.trials import new_token
 from experiments.worker.runner import work_once

@@ -6,7 +6,7 @@ import zipfile
 
 from django.test import Client
 
-from experiments.domain.studies import set_status
+from experiments.domain.design.studies import set_status
 from experiments.models import Study
 from tests.factories import make_collection, make_study, make_user, play, run_jobs
 

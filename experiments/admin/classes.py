@@ -8,7 +8,7 @@ from django.utils.html import format_html
 
 from classifiers.mapping_table import read_members
 from experiments.admin.base import DomainAdmin, link, thumbnails
-from experiments.domain import class_review, classes
+from experiments.domain.curation import class_review, classes
 from experiments.models import ClassSet, ImageClass, Photo, Study
 from laconic.core.errors import LaconicError
 

@@ -6,8 +6,8 @@ from django.db.models import Count, Min, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
 from experiments.admin.base import SAMPLES, DomainAdmin, link, thumbnails
-from experiments.domain import collections, photos
-from experiments.domain.classes import latest_sets
+from experiments.domain.curation import collections, photos
+from experiments.domain.curation.classes import latest_sets
 from experiments.forms.collections import PhotoForm
 from experiments.models import ClassSet, Collection, Photo
 

@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 
 from experiments.admin.base import SAMPLES, DomainAdmin, link, thumbnails
-from experiments.domain import studies
+from experiments.domain.design import studies
 from experiments.forms.study_design import SECTIONS, DesignForm
 from experiments.forms.study_settings import OPENED_MEANWHILE
 from experiments.models import Cell, Photo, Study

@@ -8,8 +8,8 @@ from django.core.files.uploadedfile import UploadedFile
 
 from classifiers.mapping import ClassMapping
 from classifiers.mapping_table import read_mapping
-from experiments.domain.access import class_sets_for
-from experiments.domain.classes import Entry, entries_from, entries_of
+from experiments.domain.base.access import class_sets_for
+from experiments.domain.curation.classes import Entry, entries_from, entries_of
 from laconic.core.errors import LaconicError
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from experiments.domain import screening
-from experiments.domain.classes import latest_sets
+from experiments.domain.curation import screening
+from experiments.domain.curation.classes import latest_sets
 from experiments.forms.classes import SharingForm
 from experiments.models import ClassSet, Collection, ImageClass, Photo
 

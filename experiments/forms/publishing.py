@@ -2,7 +2,7 @@
 
 from django import forms
 
-from experiments.domain.human_images import PROVISIONAL_BELOW
+from experiments.domain.results.human_images import PROVISIONAL_BELOW
 
 LONGEST_TEXT = 5000
 

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 
 from classifiers import catalogue, plugins
 from classifiers.baselines import BASELINES
-from experiments.domain.access import collections_for
+from experiments.domain.base.access import collections_for
 from experiments.forms.study_design import Text
 from experiments.models import Collection, Observer, Study
 from laconic.core.errors import LaconicError

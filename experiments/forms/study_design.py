@@ -6,11 +6,11 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from experiments.domain import platforms
-from experiments.domain.access import collections_for
-from experiments.domain.cross_tests import origins_of
-from experiments.domain.readiness import MAX_PHOTOS
-from experiments.domain.studies import EXITS, UNFROZEN
+from experiments.domain.base.access import collections_for
+from experiments.domain.design.cross_tests import origins_of
+from experiments.domain.design.readiness import MAX_PHOTOS
+from experiments.domain.design.studies import EXITS, UNFROZEN
+from experiments.domain.play import platforms
 from experiments.models import Collection, Study
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import REDUCTIONS

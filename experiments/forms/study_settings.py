@@ -3,7 +3,7 @@
 from copy import copy
 from typing import Any
 
-from experiments.domain import studies
+from experiments.domain.design import studies
 from experiments.forms.study_classifiers import ClassifiersForm
 from experiments.forms.study_design import DesignForm
 from experiments.forms.study_questions import QuestionsForm

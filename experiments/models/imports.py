@@ -36,7 +36,7 @@ class ImportLine(models.Model):
         UNLABELLED = "unlabelled", "No class"
         PASSED_OVER = "passed_over", "Passed over"
 
-    run = models.ForeignKey(Import, models.CASCADE, related_name="lines", db_index=False)
+    photo_import = models.ForeignKey(Import, models.CASCADE, related_name="lines", db_index=False)
     name = models.TextField()
     outcome = models.CharField(max_length=12, choices=Outcome)
     label = models.CharField(max_length=60, blank=True)
@@ -44,7 +44,7 @@ class ImportLine(models.Model):
     photo = models.ForeignKey(Photo, models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
-        indexes = [models.Index(fields=["run", "outcome"])]
+        indexes = [models.Index(fields=["photo_import", "outcome"])]
 
     def __str__(self) -> str:
         return f"{self.name}: {self.get_outcome_display()}"

@@ -9,6 +9,17 @@ from experiments.models.studies import Study
 class Job(models.Model):
     """Work for a worker. The row is the truth; a broker's message is only a call to look here."""
 
+    class Kind(models.TextChoices):
+        IMPORT = "import"  # bring uploaded photos into a collection
+        SCREEN = "screen"  # have networks check a collection's labels
+        LADDERS = "ladders"  # render one photo's frames
+        PREPARE = "prepare"  # load or fit a classifier
+        SEARCH = "search"  # find a classifier's minimal images of one photo
+        CROSS = "cross"  # have a classifier name others' minimal images
+        RESULTS = "results"  # compute a study's statistics and figures
+        FREEZE = "freeze"  # pack a challenge's test set
+        LEADERBOARD = "leaderboard"  # enter a study's classifier in its challenge
+
     class Status(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"

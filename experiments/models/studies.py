@@ -4,6 +4,7 @@ import secrets
 from django.conf import settings
 from django.db import models
 
+from experiments.kinds import KINDS, LADDER, StudyKind, kind_choices
 from experiments.models.classes import ClassSet
 from experiments.models.photos import Collection, Photo
 from laconic.core.entropy import ENCODER
@@ -27,11 +28,6 @@ def all_reductions() -> list[str]:
 
 
 class Study(models.Model):
-    class Kind(models.TextChoices):
-        LADDER = "ladder"
-        STEERED = "steered"
-        CROSS_TEST = "cross_test", "Cross-test"
-
     class Status(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
@@ -57,7 +53,7 @@ class Study(models.Model):
     closed_at = models.DateTimeField(null=True, blank=True)
 
     # The design.
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.LADDER)
+    kind = models.CharField(max_length=10, choices=kind_choices, default=LADDER.name)
     collection = models.ForeignKey(Collection, models.PROTECT, related_name="studies")
     class_set = models.ForeignKey(ClassSet, models.PROTECT, related_name="studies")
     source = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="cross_tests")
@@ -99,6 +95,11 @@ class Study(models.Model):
         return self.name
 
     @property
+    def traits(self) -> StudyKind:
+        """What its kind of study does."""
+        return KINDS[self.kind]
+
+    @property
     def is_draft(self) -> bool:
         return self.status == self.Status.DRAFT
 
@@ -114,6 +115,12 @@ class Study(models.Model):
     @property
     def consent_version(self) -> str:
         return hashlib.sha256(self.consent_text.encode()).hexdigest()[:12] if self.consent_text else ""
+
+
+class CellQuerySet(models.QuerySet["Cell"]):
+    def main(self) -> "CellQuerySet":
+        """The cells that are measured: not those of practice or catch trials."""
+        return self.filter(role=Cell.Role.MAIN)
 
 
 class Cell(models.Model):
@@ -137,6 +144,8 @@ class Cell(models.Model):
     # Judgements, finished or under way. Ties go by the lottery, which is drawn again at each turn.
     taken = models.PositiveIntegerField(default=0)
     lottery = models.FloatField(default=0)
+
+    objects = CellQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "photo", "reduction", "origin"], name="one_cell")]

@@ -12,7 +12,7 @@ def new_token() -> str:
 
 
 class Session(models.Model):
-    """One participant's run of trials."""
+    """One participant's visit to a study."""
 
     class Status(models.TextChoices):
         PLAYING = "playing"
@@ -22,7 +22,8 @@ class Session(models.Model):
         SCREENED_OUT = "screened_out"
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="sessions")
-    # The token plays, and whoever gives the platform id gets it. The key also withdraws, so only the first visit does.
+    # `token` lets a person play, and is given again to anyone with the platform id.
+    # `key` also allows withdrawal, so it is shown only once.
     token = models.CharField(max_length=32, unique=True, default=new_token)
     key = models.CharField(max_length=32, unique=True, default=new_token)
     platform_id = models.CharField(max_length=200, blank=True)
@@ -54,10 +55,14 @@ class Session(models.Model):
 
 
 class TrialQuerySet(models.QuerySet["Trial"]):
+    def main(self) -> "TrialQuerySet":
+        """Not practice or catch trials."""
+        return self.filter(cell__role=Cell.Role.MAIN)
+
     def counted(self) -> "TrialQuerySet":
         """The trials that results rest on: ended, not practice or catch, and neither previewed nor excluded."""
-        return self.filter(cell__role=Cell.Role.MAIN, session__is_preview=False, session__is_excluded=False).exclude(
-            outcome=Trial.UNDER_WAY
+        return (
+            self.main().filter(session__is_preview=False, session__is_excluded=False).exclude(outcome=Trial.UNDER_WAY)
         )
 
 

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.text import get_text_list
 
-from experiments.domain import results
+from experiments.domain.results import reports
 from experiments.templatetags.figures import percent
 from laconic.analysis.terms import KNOWS, METHOD_NAMES, SEARCHES
 
@@ -57,8 +57,8 @@ def method_name(method: str) -> str:
 def files(context: Context, name: str) -> dict[str, Any]:
     """Links to a table, and to its figure if it has one."""
     facts = context["facts"]
-    name = results.twin(facts, name, context["suffix"])
-    is_there = results.table_behind(name) in facts["tables"]
+    name = reports.twin(facts, name, context["suffix"])
+    is_there = reports.table_behind(name) in facts["tables"]
     return {"study": context["study"], "name": name, "is_there": is_there, "is_drawn": name in facts["figures"]}
 
 

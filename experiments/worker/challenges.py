@@ -6,13 +6,14 @@ from tempfile import TemporaryFile
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from experiments.domain import challenge_files, challenges, jobs
+from experiments.domain.base import jobs
+from experiments.domain.publishing import challenge_files, challenges
 from experiments.models import FrozenSet, Job, Submission
 from experiments.worker.observers import classifier_of, observer_of
 from laconic.challenge.download import open_download, predict
 from laconic.challenge.scoring import score
 from laconic.core.errors import LaconicError
-from laconic.core.zips import zip_chunks
+from laconic.files.zips import zip_chunks
 
 
 def pack(batch: list[Job]) -> None:

@@ -1,6 +1,6 @@
 """Has one classifier name some minimal images."""
 
-from experiments.domain import jobs, store
+from experiments.domain.base import jobs, store
 from experiments.models import Cell, CrossVerdict, Job
 from experiments.worker.observers import classifier_of, observer_of
 from laconic.core.matched import top_name

@@ -1,31 +1,31 @@
 """Imports uploaded photos, and screens a collection's labels."""
 
 from classifiers.catalogue import DEFAULT_NETWORKS
-from experiments.domain import jobs, store
-from experiments.domain.importing import import_photos
-from experiments.domain.screening import queue_screening, unscreened
-from experiments.domain.uploads import discard_uploads, uploaded_files
+from experiments.domain.base import jobs, store
+from experiments.domain.curation.importing import import_photos
+from experiments.domain.curation.screening import queue_screening, unscreened
+from experiments.domain.curation.uploads import discard_uploads, uploaded_files
 from experiments.models import ClassSet, Collection, Import, Job, Photo, Verdict
 from experiments.worker.observers import load_network
 from laconic.core.errors import LaconicError
-from laconic.core.layouts import find_photos
 from laconic.core.matched import top_name
+from laconic.files.datasets import find_photos
 
 SCREENED_AT_ONCE = 64  # then the job queues its successor, so that more urgent work gets a turn
 
 
 def import_uploads(batch: list[Job]) -> None:
     (job,) = batch
-    run = Import.objects.get(job=job)
+    photo_import = Import.objects.get(job=job)
     try:
-        listing = find_photos(uploaded_files(run))
-        import_photos(run, listing, lambda done, total: jobs.report_progress(job, done / total))
+        listing = find_photos(uploaded_files(photo_import))
+        import_photos(photo_import, listing, lambda done, total: jobs.report_progress(job, done / total))
     except LaconicError:
-        discard_uploads(run)  # these files would fail again; after any other error they stay for the retry
+        discard_uploads(photo_import)  # these files would fail again; after any other error they stay for the retry
         raise
     with jobs.finishing(job):
         pass  # the import commits as it goes
-    discard_uploads(run)
+    discard_uploads(photo_import)
 
 
 def screen(batch: list[Job]) -> None:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from experiments.models import Job
+
 
 class Handler(NamedTuple):
     # Takes the claimed jobs, all of one kind and observer, and ends each inside `jobs.finishing`.
@@ -10,14 +12,14 @@ class Handler(NamedTuple):
     batch_size: str | None = None
 
 
-HANDLERS = {
-    "freeze": Handler("experiments.worker.challenges.pack"),
-    "leaderboard": Handler("experiments.worker.challenges.enter"),
-    "import": Handler("experiments.worker.curation.import_uploads"),
-    "screen": Handler("experiments.worker.curation.screen"),
-    "results": Handler("experiments.worker.results.compute"),
-    "cross": Handler("experiments.worker.cross_classification.classify"),
-    "ladders": Handler("experiments.worker.ladders.render_ladders"),
-    "prepare": Handler("experiments.worker.observers.prepare"),
-    "search": Handler("experiments.worker.search.search", "experiments.worker.search.batch_size"),
+HANDLERS: dict[str, Handler] = {
+    Job.Kind.FREEZE: Handler("experiments.worker.challenges.pack"),
+    Job.Kind.LEADERBOARD: Handler("experiments.worker.challenges.enter"),
+    Job.Kind.IMPORT: Handler("experiments.worker.curation.import_uploads"),
+    Job.Kind.SCREEN: Handler("experiments.worker.curation.screen"),
+    Job.Kind.RESULTS: Handler("experiments.worker.results.compute"),
+    Job.Kind.CROSS: Handler("experiments.worker.cross_classification.classify"),
+    Job.Kind.LADDERS: Handler("experiments.worker.ladders.render_ladders"),
+    Job.Kind.PREPARE: Handler("experiments.worker.observers.prepare"),
+    Job.Kind.SEARCH: Handler("experiments.worker.search.search", "experiments.worker.search.batch_size"),
 }

@@ -1,5 +1,5 @@
-from experiments.domain import jobs
-from experiments.domain.frames import ensure_frames
+from experiments.domain.base import jobs
+from experiments.domain.play.frames import ensure_frames
 from experiments.models import Cell, Job
 
 

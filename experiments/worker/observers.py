@@ -4,13 +4,13 @@ from functools import lru_cache
 
 from classifiers import baselines, catalogue
 from classifiers.mapping import ClassMapping
-from classifiers.protocol import Observer as LoadedClassifier
-from experiments.domain import jobs, store
-from experiments.models import Cell, Job, Observer, Study
+from classifiers.protocol import TraceableClassifier
+from experiments.domain.base import jobs, store
+from experiments.models import Job, Observer, Study
 from laconic.core.errors import LaconicError
 
 
-def classifier_of(observer: Observer) -> LoadedClassifier:
+def classifier_of(observer: Observer) -> TraceableClassifier:
     """The prepared observer's classifier, which must be the one that its earlier results came from."""
     if observer.name in baselines.BASELINES:
         return _load_baseline(observer.weights_hash)
@@ -35,7 +35,7 @@ def prepare(batch: list[Job]) -> None:
     with jobs.finishing(job):
         # Locked, so that the study cannot open between this look at its status and the commit.
         is_draft = Study.objects.select_for_update(no_key=True).get(pk=study.pk).status == Study.Status.DRAFT
-        if not observer.jobs.filter(kind="search").exists():
+        if not observer.jobs.filter(kind=Job.Kind.SEARCH).exists():
             observer.weights_hash, observer.source = classifier.weights_hash, classifier.source
             observer.save(update_fields=["weights_hash", "source"])
             if not is_draft:
@@ -43,19 +43,19 @@ def prepare(batch: list[Job]) -> None:
 
 
 def _queue_searches(observer: Observer) -> None:
-    cells = observer.study.cells.filter(role=Cell.Role.MAIN)
+    cells = observer.study.cells.main()
     jobs.enqueue(
-        Job(kind="search", study=observer.study, observer=observer, photo_id=photo, priority=Job.Priority.BULK)
+        Job(kind=Job.Kind.SEARCH, study=observer.study, observer=observer, photo_id=photo, priority=Job.Priority.BULK)
         for photo in cells.values_list("photo", flat=True).distinct().order_by("photo")
     )
 
 
 @lru_cache(maxsize=2)
-def load_network(name: str, mapping: ClassMapping) -> LoadedClassifier:
+def load_network(name: str, mapping: ClassMapping) -> TraceableClassifier:
     return catalogue.load(name, mapping)
 
 
-def _fit_baseline(observer: Observer, mapping: ClassMapping) -> LoadedClassifier:
+def _fit_baseline(observer: Observer, mapping: ClassMapping) -> TraceableClassifier:
     if observer.training is None:
         raise LaconicError(f"{observer.name} needs a training collection.")
     training = observer.training.photos.filter(is_retired=False, label__in=mapping.names)
@@ -74,5 +74,5 @@ def _fit_baseline(observer: Observer, mapping: ClassMapping) -> LoadedClassifier
 
 
 @lru_cache(maxsize=2)
-def _load_baseline(weights_hash: str) -> LoadedClassifier:
+def _load_baseline(weights_hash: str) -> TraceableClassifier:
     return baselines.loads(store.read(store.baseline_name(weights_hash)))

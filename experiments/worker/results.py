@@ -8,10 +8,11 @@ from typing import Any
 from django.db.models import Count, Min
 from django.utils import timezone
 
-from experiments.domain import cross_classification, jobs, results
-from experiments.domain.human_images import representatives
-from experiments.domain.participant_flow import flow_table, participant_flow
-from experiments.models import Cell, Job, MachineResult, Report, ReportFile, Study, Trial
+from experiments.domain.base import jobs
+from experiments.domain.monitoring.participant_flow import flow_table, participant_flow
+from experiments.domain.results import cross_classification, reports
+from experiments.domain.results.human_images import representatives
+from experiments.models import Job, MachineResult, Report, ReportFile, Study, Trial
 from experiments.worker.study_data import observers_of, study_data
 from laconic.analysis.report import TWINS, StudyData, report
 from laconic.analysis.terms import FIGURES, MEAN_IMAGE, MOST_NAMED_CLASSES, WITHOUT_BLANK_LIKE, short_names
@@ -21,7 +22,7 @@ def compute(batch: list[Job]) -> None:
     (job,) = batch
     study = Study.objects.get(jobs=job)
     # Before the data is read, so that whatever arrives meanwhile leaves the report marked as out of date.
-    basis, as_of = results.basis_of(study), timezone.now()
+    basis, as_of = reports.basis_of(study), timezone.now()
     cross_classification.queue_missing(study)
     data = study_data(study)
     tables = {name: table.to_dict("records") for name, table in report(data).items()}
@@ -33,7 +34,7 @@ def compute(batch: list[Job]) -> None:
     shown = [name for name in facts["figures"] if name in FIGURES and not name.startswith("classes")]
     for done, name in enumerate(shown):
         jobs.report_progress(job, 0.5 + done / len(shown) / 2)  # drawing takes about as long as all the rest
-        files[f"{name}.svg"] = results.draw(name, files[f"{results.table_behind(name)}.json"], facts)
+        files[f"{name}.svg"] = reports.draw(name, files[f"{reports.table_behind(name)}.json"], facts)
     with jobs.finishing(job):
         list(Report.objects.select_for_update().filter(study=study))  # waits for a figure that is being stored
         Report.objects.filter(study=study).delete()
@@ -46,11 +47,11 @@ def compute(batch: list[Job]) -> None:
 def _figures(tables: dict[str, Any], class_count: int) -> list[str]:
     names = [name + suffix for name in FIGURES for suffix in ("", WITHOUT_BLANK_LIKE)]
     fitting = [name for name in names if class_count <= MOST_NAMED_CLASSES or not name.startswith("classes")]
-    return [name for name in fitting if results.table_behind(name) in tables]
+    return [name for name in fitting if reports.table_behind(name) in tables]
 
 
 def _facts(study: Study, data: StudyData, tables: dict[str, Any]) -> dict[str, Any]:
-    cells = study.cells.filter(role=Cell.Role.MAIN)
+    cells = study.cells.main()
     searches = MachineResult.objects.filter(observer__study=study).exclude(search_version="")
     trials = Trial.objects.counted().filter(session__study=study)
     human_images = representatives(study).values()
@@ -64,7 +65,7 @@ def _facts(study: Study, data: StudyData, tables: dict[str, Any]) -> dict[str, A
     )
     has_bots = study.is_simulated or bool(study.source and study.source.is_simulated)
     notes = ["Simulated: the participants were bots, not people."] if has_bots else []
-    if study.kind == Study.Kind.STEERED:
+    if study.traits.is_steered:
         notes.append("Steered study: only the machines climbed a fixed ladder.")
     return {
         "observers": observers_of(study),

@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from django.db import DatabaseError, InterfaceError, connection
 from django.utils.module_loading import import_string
 
-from experiments.domain import jobs, runs
+from experiments.domain.base import jobs
+from experiments.domain.play import sessions
 from experiments.models import Job
 from experiments.worker.handlers import HANDLERS
 from laconic.core.errors import LaconicError
-from laconic.outages import Outage, outage_behind
+from laconic.site.outages import Outage, outage_behind
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ logger = logging.getLogger(__name__)
 def work_once() -> bool:
     """Run one batch of jobs. False if none was waiting."""
     jobs.take_back_expired()
-    runs.abandon_idle_trials()  # the last person to leave a study has no newcomer to notice it
+    sessions.abandon_idle_trials()  # the last person to leave a study has no newcomer to notice it
     first = jobs.waiting().first()
     if first is None:
         return False

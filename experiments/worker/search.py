@@ -3,13 +3,14 @@
 import numpy as np
 
 from classifiers.protocol import Classifier
-from experiments.domain import cross_classification, jobs, store
-from experiments.domain.frames import ensure_frames
-from experiments.models import Cell, Job, MachineResult, Observer, Study
+from experiments.domain.base import jobs, store
+from experiments.domain.play.frames import ensure_frames
+from experiments.domain.results import cross_classification
+from experiments.models import Cell, Job, MachineResult, Observer
 from experiments.worker.observers import classifier_of, observer_of
-from laconic.core import search as core_search
 from laconic.core.matched import guess_step, top_name
 from laconic.core.reductions import render
+from laconic.core.search import procedure as core_search
 
 
 def batch_size(job: Job) -> int:
@@ -20,9 +21,9 @@ def search(batch: list[Job]) -> None:
     observer = observer_of(batch[0])
     observer.study.check_encoder()
     classifier, names = classifier_of(observer), observer.study.class_set.mapping().names
-    cells = observer.study.cells.filter(role=Cell.Role.MAIN, photo__in=[job.photo_id for job in batch])
+    cells = observer.study.cells.main().filter(photo__in=[job.photo_id for job in batch])
     results = [_climb(observer, classifier, names, cell) for cell in cells.select_related("photo").order_by("pk")]
-    if observer.study.kind != Study.Kind.CROSS_TEST:  # whose images are minimal already
+    if observer.study.traits.makes_minimal_images:
         tasks = (
             core_search.Task(store.source(cell.photo.digest), names.index(cell.label), cell.reduction)
             for cell in (result.cell for result in results)
@@ -32,7 +33,7 @@ def search(batch: list[Job]) -> None:
     for job in batch:
         with jobs.finishing(job):
             MachineResult.objects.bulk_create(result for result in results if result.cell.photo_id == job.photo_id)
-    if not observer.study.jobs.filter(kind="search", status__in=jobs.UNFINISHED).exists():
+    if not observer.study.jobs.filter(kind=Job.Kind.SEARCH, status__in=jobs.UNFINISHED).exists():
         cross_classification.queue_missing(observer.study)  # so that it is ready before anyone opens the results
 
 

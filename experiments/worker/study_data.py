@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from experiments.domain.frames import ensure_frames
-from experiments.domain.human_images import PROVISIONAL_BELOW, recognitions
-from experiments.domain.minimal_images import minimal_images
-from experiments.domain.results import cross_tests, participants_name
+from experiments.domain.play.frames import ensure_frames
+from experiments.domain.results.human_images import PROVISIONAL_BELOW, recognitions
+from experiments.domain.results.minimal_images import minimal_images
+from experiments.domain.results.reports import cross_tests, participants_name
 from experiments.models import Cell, CrossVerdict, MachineResult, Study, Trial
 from experiments.models import studies as origins
 from laconic.analysis.report import StudyData
@@ -57,7 +57,7 @@ def observers_of(study: Study) -> list[str]:
 
 def study_data(study: Study) -> StudyData:
     classes = list(study.class_set.classes.values_list("name", flat=True))
-    source = study.source if study.kind == Study.Kind.CROSS_TEST else None
+    source = study.source if study.traits.draws_on_source else None
     endings: list[Row] = []
     guesses: list[Row] = []
     if source:
@@ -97,7 +97,7 @@ def _measures(cell: Cell, setting: Setting | None, size: int | None) -> Row:
 
 
 def _main_cells(study: Study) -> dict[int, Cell]:
-    return study.cells.filter(role=Cell.Role.MAIN).select_related("photo").in_bulk()
+    return study.cells.main().select_related("photo").in_bulk()
 
 
 def _trials(study: Study) -> Iterator[Row]:
@@ -176,7 +176,7 @@ def _cross_test_answers(
         recognitions(source).filter(last_action_at__lte=test.opened_at).values_list("photo", "cell__reduction")
     )
     shown_in = {}
-    for cell in test.cells.filter(role=Cell.Role.MAIN):
+    for cell in test.cells.main():
         if cell.origin == origins.ORIGINAL:
             shown_in[cell.pk] = _original(cell)
             continue

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from laconic.core.errors import LaconicError
-from laconic.core.tables import read_table
+from laconic.files.tables import read_table
 
 COLUMNS = ("subj", "object_response", "category", "condition", "imagename")
 NOTHING = {"", "nan", "na", "n/a", "#n/a"}

@@ -2,7 +2,7 @@
 
 from laconic.bundle.table import BOOLEAN, INTEGER, NUMBER, TEXT, TIME, WORD, Column, Table
 
-SESSION = Column("session", INTEGER, "One participant's run. It is no platform's id.")
+SESSION = Column("session", INTEGER, "One participant's session. It is no platform's id.")
 POSITION = Column("position", INTEGER, "The trial's place in its session, from 0.")
 PHOTO = Column("photo", INTEGER, "The photo's id in photos.csv.")
 LABEL = Column("label", TEXT, "The photo's true class, as it was when the study opened.")
@@ -47,19 +47,19 @@ def _found(kind: str, name: str) -> tuple[Column, ...]:
 SESSIONS = Table(
     "sessions",
     "Sessions",
-    "One row for each person who arrived, with how their run ended, its flags and any exclusion.",
+    "One row for each person who arrived, with how their session ended, its flags and any exclusion.",
     [
         SESSION,
         Column("status", WORD, "completed, failed_checks, playing, dropped_out, withdrew, no_consent or screened_out."),
         Column("withdrawn", BOOLEAN, "Whether the person withdrew, which deleted their trials and answers."),
-        Column("excluded", BOOLEAN, "Whether the researcher excluded the run from the results."),
+        Column("excluded", BOOLEAN, "Whether the researcher excluded the session from the results."),
         Column("exclusion_reason", TEXT, "The researcher's reason."),
-        Column("flags", TEXT, "Reasons to look twice at the run, separated by |. A flag excludes nobody."),
+        Column("flags", TEXT, "Reasons to look twice at the session, separated by |. A flag excludes nobody."),
         Column("consent_version", TEXT, "A hash of the consent text that the person agreed to."),
         Column("main_trials", INTEGER, "Main trials that have ended."),
         Column("right_guesses", INTEGER, "Main trials that ended on a right guess."),
         Column("points", INTEGER, "Points from main trials."),
-        Column("started_at", TIME, "When the run began, in UTC."),
+        Column("started_at", TIME, "When the session began, in UTC."),
         Column("finished_at", TIME, "When it finished, in UTC."),
     ],
     key=["session"],
@@ -72,7 +72,9 @@ TRIALS = Table(
         SESSION,
         POSITION,
         ROLE,
-        Column("counted", BOOLEAN, "Whether results rest on it: a main trial that has ended, in a run not excluded."),
+        Column(
+            "counted", BOOLEAN, "Whether results rest on it: a main trial that has ended, in a session not excluded."
+        ),
         PHOTO,
         Column("photo_name", TEXT, "The file that the photo came from."),
         LABEL,

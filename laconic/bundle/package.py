@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from laconic.bundle.table import BOOLEAN, TEXT, TIME, TIME_FORMAT, WORD, Column, Table
-from laconic.core.spreadsheet import csv_bytes
-from laconic.core.zips import Member
+from laconic.files.spreadsheet import csv_bytes
+from laconic.files.zips import Member
 
 FORMAT = 1
 DESCRIPTOR, PROTOCOL, CHECKSUMS = "datapackage.json", "protocol.json", "SHA256SUMS"

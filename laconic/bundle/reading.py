@@ -13,7 +13,7 @@ from laconic.bundle.package import DESCRIPTOR
 from laconic.bundle.table import BOOLEAN, INTEGER, NUMBER, TEXT, Table
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import Setting
-from laconic.core.spreadsheet import unguarded
+from laconic.files.spreadsheet import unguarded
 
 Folder = Path | zipfile.Path
 Row = dict[str, Any]

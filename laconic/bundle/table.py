@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from laconic.core.spreadsheet import ROWS_AT_ONCE, csv_lines, guarded
+from laconic.files.spreadsheet import ROWS_AT_ONCE, csv_lines, guarded
 
 # A word is one of ours, such as "gave_up". Text is what somebody typed.
 INTEGER, NUMBER, BOOLEAN, TIME, WORD, TEXT = "integer", "number", "boolean", "datetime", "word", "text"

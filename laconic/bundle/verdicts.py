@@ -8,8 +8,8 @@ from PIL import Image
 
 from classifiers.protocol import Classifier
 from laconic.bundle.reading import Row, setting_of
-from laconic.core.judge import Criterion, Judge, Scores
 from laconic.core.reductions import AXES, Setting, unit_step
+from laconic.core.search.judge import Criterion, Judge, Scores
 
 # In log odds. Float32 sums differ by about 1e-5 between processors, and a minimal image lies near the line by design.
 ROUNDING = 2e-3

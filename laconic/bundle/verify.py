@@ -17,7 +17,7 @@ from PIL import Image
 
 from classifiers import baselines, catalogue
 from classifiers.mapping import ClassMapping
-from classifiers.protocol import Classifier, Observer
+from classifiers.protocol import Classifier, TraceableClassifier
 from laconic.bundle.codebook import MACHINE_RESULTS, MINIMAL_IMAGES, OBSERVERS, PHOTOS, SEARCH_PATHS, VERDICTS
 from laconic.bundle.package import CHECKSUMS, DESCRIPTOR, FORMAT, PROTOCOL
 from laconic.bundle.reading import Folder, Row, member, open_bundle, read_rows, setting_of
@@ -146,7 +146,7 @@ class _Check:
                 self.report.differences.append(f"{name}: its weights here are not those of the study")
             self._classify(name, classifier, mapping.names, with_paths)
 
-    def _load(self, observer: Row, model: str | None, mapping: ClassMapping) -> Observer | baselines.Fitted:
+    def _load(self, observer: Row, model: str | None, mapping: ClassMapping) -> TraceableClassifier | baselines.Fitted:
         if observer["file"]:
             return baselines.loads(member(self.folder, observer["file"]).read_bytes())
         if model is None and "@" in observer["observer"]:  # a bundle does not choose which of our files are opened

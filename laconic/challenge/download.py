@@ -17,7 +17,7 @@ from laconic.analysis.terms import NO_ANSWER
 from laconic.core.errors import LaconicError
 from laconic.core.matched import top_name
 from laconic.core.source import load_source
-from laconic.core.tables import MAX_BYTES, read_table
+from laconic.files.tables import MAX_BYTES, read_table
 
 MANIFEST, CLASSES = "manifest.csv", "classes.tsv"
 BATCH = 16

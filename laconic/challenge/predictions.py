@@ -8,8 +8,8 @@ from typing import IO
 from classifiers.mapping_table import plain
 from laconic.analysis.terms import NO_ANSWER
 from laconic.core.errors import LaconicError
-from laconic.core.spreadsheet import unescaped
-from laconic.core.tables import Row, read_table
+from laconic.files.spreadsheet import unescaped
+from laconic.files.tables import Row, read_table
 
 HEADER = ("id", "label")
 ID = ("id", "image id", "image", "file", "file name")

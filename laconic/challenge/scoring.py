@@ -8,7 +8,7 @@ from typing import IO, NamedTuple, TypedDict
 from laconic.challenge.predictions import match_rows
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import REDUCTIONS
-from laconic.core.tables import read_table
+from laconic.files.tables import read_table
 
 OVERALL = "overall"
 

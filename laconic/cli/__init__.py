@@ -49,7 +49,7 @@ class Commands(click.Group):
         except (click.ClickException, click.Abort, click.exceptions.Exit):
             raise  # spares --help the import below
         except Exception as error:
-            from laconic.outages import describe_outage
+            from laconic.site.outages import describe_outage
 
             if outage := describe_outage(error):
                 raise click.ClickException(outage) from error

@@ -14,7 +14,7 @@ def command(file: Path) -> None:
 
     It holds participants' data and researchers' password hashes: keep it private."""
     open_site(migrate=False)
-    from experiments.domain.backup import write_backup
+    from experiments.domain.ops.backup import write_backup
 
     with private_output(file) as output:
         contents = write_backup(output)

@@ -8,8 +8,8 @@ from PIL import Image
 from classifiers.baselines import BASELINES, fit, shrunk
 from classifiers.mapping_table import plain
 from laconic.core.errors import LaconicError
-from laconic.core.layouts import Found, Listing, Skipped, find_photos, on_disk, with_idx_labels
 from laconic.core.source import digest
+from laconic.files.datasets import Found, Listing, Skipped, find_photos, on_disk, with_idx_labels
 
 PATH = click.Path(exists=True, path_type=Path)
 SKIPS_SHOWN = 5

@@ -14,8 +14,8 @@ from classifiers.protocol import Classifier
 from laconic.challenge import download, scoring
 from laconic.challenge.predictions import HEADER, read_predictions
 from laconic.core.errors import LaconicError
-from laconic.core.layouts import find_photos, on_disk, with_idx_labels
-from laconic.core.spreadsheet import csv_bytes
+from laconic.files.datasets import find_photos, on_disk, with_idx_labels
+from laconic.files.spreadsheet import csv_bytes
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)

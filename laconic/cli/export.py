@@ -47,7 +47,7 @@ def _find(slug: str) -> "Study":
 
 
 def _export_bundle(study: "Study", with_images: bool, out: Path) -> None:
-    from experiments.domain.export.bundle import bundle_chunks, bundle_file_name
+    from experiments.domain.results.export.bundle import bundle_chunks, bundle_file_name
 
     if out.suffix.lower() == ".csv":
         raise LaconicError("A bundle is a zip. For a CSV file, choose a table with --table.")
@@ -58,7 +58,7 @@ def _export_bundle(study: "Study", with_images: bool, out: Path) -> None:
 
 
 def _export_table(study: "Study", name: str, out: Path) -> None:
-    from experiments.domain.export.tables import table_file_name, tables_of, write_table
+    from experiments.domain.results.export.tables import table_file_name, tables_of, write_table
 
     if not (table := tables_of(study).get(name)):
         tests = ", ".join(study.cross_tests.values_list("slug", flat=True)) or "none yet"

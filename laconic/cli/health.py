@@ -9,7 +9,7 @@ from laconic.cli.site import open_site
 def command() -> None:
     """Check that this machine reaches the database, Redis and the photo store. Fails if it does not."""
     open_site(migrate=False)
-    from experiments.domain.health import NEEDED_TO_PLAY, OK, check_health
+    from experiments.domain.ops.health import NEEDED_TO_PLAY, OK, check_health
 
     parts = check_health()
     for name, state in parts.items():

@@ -12,7 +12,7 @@ from laconic.core.errors import LaconicError
 
 if TYPE_CHECKING:
     from experiments.models import ClassSet, Collection, Import
-    from laconic.core.layouts import Listing
+    from laconic.files.datasets import Listing
 
 PROBLEMS_SHOWN = 20  # of each kind
 IDX_CLASSES = "Numbered classes"
@@ -48,16 +48,16 @@ def command(
       - Kaggle's LOC_val_solution.csv, or ILSVRC2012's devkit
       - the labels file beside an IDX images file, as in MNIST
 
-    A picture is stored once, so run the command again to resume it.
+    A picture is stored once, so photo_import the command again to resume it.
     """
     if classes and new_classes:
         raise click.UsageError("Give --classes or --new-classes, not both.")
     open_site()
-    from experiments.domain.collections import delete_collection
-    from experiments.domain.import_reports import IN_COLLECTION, report_csv
-    from experiments.domain.importing import import_photos
+    from experiments.domain.curation.collections import delete_collection
+    from experiments.domain.curation.import_reports import IN_COLLECTION, report_csv
+    from experiments.domain.curation.importing import import_photos
     from experiments.models import Collection, Import
-    from laconic.core.layouts import find_photos, on_disk, with_idx_labels
+    from laconic.files.datasets import find_photos, on_disk, with_idx_labels
 
     source = paths[0].resolve().name
     name = _name(collection or source)
@@ -68,22 +68,23 @@ def command(
         task = bar.add_task("Importing", total=None)
         listing = find_photos(on_disk(with_idx_labels(paths)))
         target = _collection(name, classes, new_classes and _name(new_classes), owner, listing)
-        run = Import.objects.create(collection=target, source=source, label=label[:60], per_class=per_class, seed=seed)
+        photo_import = Import.objects.create(
+            collection=target, source=source, label=label[:60], per_class=per_class, seed=seed
+        )
         try:
-            import_photos(run, listing, lambda done, total: bar.update(task, completed=done, total=total))
+            import_photos(photo_import, listing, lambda done, total: bar.update(task, completed=done, total=total))
             bar.stop()
-            _print_report(run)
+            _print_report(photo_import)
             if report:
-                report.writelines(report_csv(run))
-            if not run.lines.filter(outcome__in=IN_COLLECTION).exists():
+                report.writelines(report_csv(photo_import))
+            if not photo_import.lines.filter(outcome__in=IN_COLLECTION).exists():
                 raise LaconicError("No photo came in. If the labels are of other classes, add --new-classes NAME.")
         except LaconicError:
             if is_new and not target.photos.exists():
                 delete_collection(target)
             raise
-    click.echo(
-        f"“{target}” has {target.photos.count():,} photos. The whole report is on the site at /imports/{run.pk}/"
-    )
+    report_path = f"/imports/{photo_import.pk}/"
+    click.echo(f"“{target}” has {target.photos.count():,} photos. The whole report is on the site at {report_path}")
 
 
 def _name(text: str) -> str:
@@ -97,8 +98,8 @@ def _collection(
 ) -> "Collection":
     from django.contrib.auth.models import User
 
-    from experiments.domain.collections import save_collection
-    from experiments.domain.starter import load_starter
+    from experiments.domain.curation.collections import save_collection
+    from experiments.domain.design.starter import load_starter
     from experiments.models import Collection
 
     if collection := Collection.objects.filter(name__iexact=name).first():
@@ -118,7 +119,7 @@ def _collection(
 
 
 def _class_set(name: str | None, new_name: str | None, owner: Any) -> "ClassSet":
-    from experiments.domain.classes import create_set, latest_sets
+    from experiments.domain.curation.classes import create_set, latest_sets
     from experiments.models import ClassSet
 
     sets = latest_sets()
@@ -131,18 +132,18 @@ def _class_set(name: str | None, new_name: str | None, owner: Any) -> "ClassSet"
     raise LaconicError(f"There is no class set “{name}”, only {known}. To make it from the labels, use --new-classes.")
 
 
-def _print_report(run: "Import") -> None:
-    from experiments.domain.import_reports import IN_COLLECTION, shortfall, totals
+def _print_report(photo_import: "Import") -> None:
+    from experiments.domain.curation.import_reports import IN_COLLECTION, shortfall, totals
 
-    for outcome, title, files in totals(run):
+    for outcome, title, files in totals(photo_import):
         click.echo(f"{title}: {files:,}")
         if outcome not in IN_COLLECTION:
-            for line in run.lines.filter(outcome=outcome).order_by("pk")[:PROBLEMS_SHOWN]:
+            for line in photo_import.lines.filter(outcome=outcome).order_by("pk")[:PROBLEMS_SHOWN]:
                 # A file's name may hold a terminal's control characters.
                 click.echo("".join(c if c.isprintable() else "?" for c in f"  {line.name}: {line.detail}"))
             if files > PROBLEMS_SHOWN:
                 click.echo(f"  and {files - PROBLEMS_SHOWN:,} more, which --report lists")
-    if run.not_drawn:
-        click.echo(f"Not drawn: {run.not_drawn:,}")
-    if short := shortfall(run):
+    if photo_import.not_drawn:
+        click.echo(f"Not drawn: {photo_import.not_drawn:,}")
+    if short := shortfall(photo_import):
         click.echo(short)

@@ -8,7 +8,7 @@ def command() -> None:
     """Bring a server's database up to date, and give a new site its starter study. `serve` does this by itself."""
     open_site()
     from experiments.checks import refuse_unsafe_settings
-    from experiments.domain.starter import load_starter
+    from experiments.domain.design.starter import load_starter
 
     refuse_unsafe_settings()
     load_starter()

@@ -24,9 +24,9 @@ from classifiers.mapping_table import read_mapping
 from laconic import api
 from laconic.core.entropy import encode_png
 from laconic.core.errors import LaconicError
-from laconic.core.layouts import Found
 from laconic.core.reductions import REDUCTIONS
 from laconic.core.source import is_image
+from laconic.files.datasets import Found
 
 KINDS = ("confident", "minimal")
 

@@ -14,7 +14,7 @@ def command(file: IO[bytes]) -> None:
 
     The backup may come from another kind of database or photo store, and from an earlier version."""
     open_site(migrate=False)
-    from experiments.domain.restore import restore_backup
+    from experiments.domain.ops.restore import restore_backup
 
     with tempfile.TemporaryFile() as copy:
         if not file.seekable():  # a zip is read from its end

@@ -21,7 +21,7 @@ HOST = "127.0.0.1"
 def command(port: int, worker: bool) -> None:
     """Run the site and a worker on this computer. Ctrl-C stops both."""
     open_site()
-    from experiments.domain.starter import load_starter
+    from experiments.domain.design.starter import load_starter
     from laconic.wsgi import application
 
     try:
@@ -43,7 +43,7 @@ def _greet(site: str) -> None:
     from django.conf import settings
     from django.contrib.auth.models import User
 
-    from experiments.domain.accounts import ensure_user, password_path
+    from experiments.domain.base.accounts import ensure_user, password_path
 
     if any(admin.has_usable_password() for admin in User.objects.filter(is_superuser=True)):
         log_in = f"{site}/login/\n            (forgot your password? `laconic user NAME` gives a link)"

@@ -39,14 +39,14 @@ def command(
     _check_served(study if is_link else url)
     link = study if is_link else url.rstrip("/") + _simulated_copy(study, with_machines)
     started = time.perf_counter()
-    runs = send_bots(link, participants, Habits(accuracy, pause, seed=seed), at_once)
-    seconds, endings = time.perf_counter() - started, Counter(run.ending for run in runs)
+    sessions = send_bots(link, participants, Habits(accuracy, pause, seed=seed), at_once)
+    seconds, endings = time.perf_counter() - started, Counter(session.ending for session in sessions)
     summary = {
         "link": link,
         "finished": endings["finished"],
         "turned_away": endings["turned away"],
-        "actions": sum(len(run.actions) for run in runs),
-        "retries": sum(run.retries for run in runs),
+        "actions": sum(len(session.actions) for session in sessions),
+        "retries": sum(session.retries for session in sessions),
         "seconds": round(seconds, 1),
     }
     words = (
@@ -71,7 +71,7 @@ def _simulated_copy(slug: str, with_machines: bool) -> str:
     from django.db import transaction
     from django.urls import reverse
 
-    from experiments.domain import studies
+    from experiments.domain.design import studies
     from experiments.models import Study
 
     study = Study.objects.filter(slug=slug).first()

@@ -11,7 +11,7 @@ def command(name: str, admin: bool) -> None:
     open_site()
     from django.conf import settings
 
-    from experiments.domain.accounts import ensure_user, password_path
+    from experiments.domain.base.accounts import ensure_user, password_path
 
     site = f"https://{settings.DOMAIN}" if settings.DOMAIN else "http://127.0.0.1:8000"
     click.echo(f"{name} sets a password here, within three days:\n{site}{password_path(ensure_user(name, admin))}")

@@ -37,7 +37,7 @@ def command(until_done: bool, with_parent: bool) -> None:
 def _watch_database(until_done: bool) -> None:
     from django.db import DatabaseError, InterfaceError, connection
 
-    from experiments.domain.jobs import UNFINISHED
+    from experiments.domain.base.jobs import UNFINISHED
     from experiments.models import Job
     from experiments.worker.runner import work_once
 

@@ -1,4 +1,4 @@
-// The front door: checks that the picture will fit, and makes Back lead to the run that was started here.
+// The front door: checks that the picture will fit, and makes Back lead to the session that was started here.
 import { fits, setSize } from "./game/stage.js";
 
 const form = document.getElementById("join");
@@ -21,7 +21,7 @@ if (person) {
   try {
     form.elements.key.value = localStorage[location.pathname + person] ??= form.elements.key.value;
   } catch {
-    // Storage is blocked along with cookies. The run still resumes.
+    // Storage is blocked along with cookies. The session still resumes.
   }
 }
 
@@ -31,7 +31,7 @@ form.addEventListener("submit", (event) => {
 
 addEventListener("pageshow", async () => {
   if (!history.state?.key) return;
-  // Sending the same key again finds the same run.
+  // Sending the same key again finds the same session.
   const reply = await fetch("", { method: "POST", body: new URLSearchParams({ ...history.state, status: "playing" }) });
   if (reply.redirected) location.replace(reply.url);
 });

@@ -1,4 +1,4 @@
-// A link with no id cannot tell who has come back. So this device remembers its last run, and offers it if it is
+// A link with no id cannot tell who has come back. So this device remembers its last session, and offers it if it is
 // unfinished. It only offers, because the device may be shared.
 const notice = document.getElementById("unfinished");
 const form = document.getElementById("join");
@@ -13,5 +13,5 @@ try {
     notice.hidden = !page.querySelector("#game, #questions");
   }
 } catch {
-  // Storage is blocked along with cookies. The run's own address still resumes it.
+  // Storage is blocked along with cookies. The session's own address still resumes it.
 }

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from experiments.domain.studies import set_status
+from experiments.domain.design.studies import set_status
 from experiments.models import Action, Session, Trial
 from tests.browser.player import Player
 from tests.factories import make_study

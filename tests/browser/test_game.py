@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from experiments.domain.starter import default_classes
+from experiments.domain.design.starter import default_classes
 from experiments.models import Action, ImageClass, Session, Trial
 from tests.browser.player import SLIP_MS
 from tests.factories import make_collection, make_study, play

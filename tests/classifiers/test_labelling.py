@@ -3,7 +3,7 @@ import pytest
 from classifiers.labelling import Labeller, mapping_from_labels
 from classifiers.mapping import ClassMapping, default_mapping
 from laconic.core.errors import LaconicError
-from laconic.core.layouts import Found
+from laconic.files.datasets import Found
 
 
 @pytest.mark.parametrize(

@@ -15,9 +15,9 @@ from classifiers.batching import Batcher
 from classifiers.mapping import default_mapping
 from classifiers.network import Network
 from laconic.core.errors import LaconicError
-from laconic.core.judge import ESTIMATE_ERROR
 from laconic.core.reductions import Setting, render
-from laconic.core.search import Task, search, search_many
+from laconic.core.search.judge import ESTIMATE_ERROR
+from laconic.core.search.procedure import Task, search, search_many
 from laconic.core.source import load_source
 from tests.toys import assert_promises_kept, noise
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from laconic.core import strides
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import AXES, Setting, is_valid, original, parse_setting, render, rendered_size, unit_step
+from laconic.core.search import strides
 from tests.toys import noise
 
 

@@ -2,7 +2,7 @@ import pytest
 from django.contrib import admin
 from django.contrib.auth.models import Permission, User
 
-from experiments.domain.studies import open_study
+from experiments.domain.design.studies import open_study
 from experiments.models import ClassSet, Collection, Photo, Study
 from tests.factories import make_class_set, make_collection, make_photo, make_study, make_user, play
 

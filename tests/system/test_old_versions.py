@@ -82,7 +82,7 @@ GO_ON = """
 import django
 django.setup()
 from django.test import Client
-from experiments.domain.studies import set_status
+from experiments.domain.design.studies import set_status
 from experiments.models import Study
 from tests.factories import play
 

@@ -90,7 +90,7 @@ part("confirm").addEventListener("click", (event) => event.timeStamp - tappedAt 
 part("next").addEventListener("click", carryOn);
 listenToKeys({ carryOn, confirm });
 addEventListener("resize", checkRoom);
-// A page that comes back from the browser's memory may be behind the run.
+// A page that comes back from the browser's memory may be behind the session.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 setInterval(watchClock, 100);
 

@@ -20,7 +20,7 @@ export async function send(url, action, showOffline) {
 async function attempt(url, action) {
   const body = action && JSON.stringify(action);
   const reply = await fetch(url, { method: "POST", body, signal: AbortSignal.timeout(TIMEOUT_MS) });
-  // The run has ended, or this page is out of date: either way, loading it again shows where things stand.
+  // The session has ended, or this page is out of date: either way, loading it again shows where things stand.
   if ([204, 404].includes(reply.status) || (reply.status === 400 && action)) return null;
   if (!reply.ok) throw new Error(reply.statusText);
   const state = JSON.parse(reply.headers.get("Laconic-State"));

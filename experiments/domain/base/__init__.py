@@ -1,0 +1,1 @@
+"""What every subject needs: access, jobs, the photo store and plain SQL."""

@@ -1,0 +1,1 @@
+"""Class sets, collections and their photos."""

@@ -1,0 +1,55 @@
+"""Making, changing and deleting collections."""
+
+from django.db import transaction
+
+from experiments.domain.curation import photos
+from experiments.domain.curation.classes import clear_previews
+from experiments.domain.curation.uploads import stop_import
+from experiments.models import ClassSet, Collection, Observer, Study, Verdict
+from laconic.core.errors import LaconicError
+
+
+def check_collection(collection: Collection) -> None:
+    class_set = collection.class_set
+    if Collection.objects.filter(name__iexact=collection.name).exclude(pk=collection.pk).exists():
+        raise LaconicError(f"There is a collection named “{collection.name}” already.")
+    # An edit of the classes relabels photos, so nobody but an admin may do it to another's collection.
+    if class_set.owner_id not in (None, collection.owner_id):
+        raise LaconicError(f"The classes “{class_set.name}” are for {class_set.owner}'s own collections only.")
+    if collection.pk:
+        in_use = collection.photos.filter(is_retired=False)
+        if photo := in_use.exclude(label__in=class_set.mapping().names).first():
+            raise LaconicError(f"“{class_set.name}” has no class “{photo.label}”. Relabel or retire its photos first.")
+
+
+@transaction.atomic
+def save_collection(collection: Collection) -> None:
+    """Drafts follow their collection to other classes. Opened studies keep theirs."""
+    # Locked, so that no edit of the classes comes between the check and the commit.
+    list(ClassSet.objects.select_for_update(no_key=True).filter(pk=collection.class_set_id))
+    check_collection(collection)
+    if Collection.objects.filter(pk=collection.pk).exclude(class_set=collection.class_set).exists():
+        drafts = list(collection.studies.filter(opened_at=None, source=None).values_list("pk", flat=True))
+        Study.objects.filter(pk__in=drafts, opened_at=None).update(class_set=collection.class_set)
+        clear_previews(drafts)
+        Verdict.objects.filter(photo__collection=collection).delete()
+    collection.save()
+
+
+def is_in_use(collection: Collection) -> bool:
+    return collection.studies.exists() or Observer.objects.filter(training=collection).exists()
+
+
+@transaction.atomic
+def delete_collection(collection: Collection) -> None:
+    if is_in_use(collection):
+        raise LaconicError("A study uses this collection, so it cannot be deleted.")
+    for photo_import in collection.imports.filter(job__isnull=False):
+        stop_import(photo_import)
+    collection.imports.all().delete()
+    photos.delete(collection.photos.all())
+    class_set = collection.class_set
+    collection.delete()
+    # An import that was to make its classes, and failed, leaves an empty set.
+    if not (class_set.classes.exists() or class_set.is_in_use):
+        class_set.delete()

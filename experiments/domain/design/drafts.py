@@ -1,0 +1,40 @@
+"""A new draft, with defaults that are fitted to its photos so that it can be opened as it is."""
+
+from math import ceil
+
+from django.db import transaction
+
+from classifiers.catalogue import DEFAULT_NETWORKS
+from experiments.domain.design.cross_tests import origins_of
+from experiments.domain.design.default_texts import default_texts
+from experiments.domain.design.layout import draw_photos
+from experiments.domain.design.readiness import classifier_problems
+from experiments.domain.design.studies import follow_classes, free_slug, set_observers
+from experiments.models import Observer, Study
+from experiments.models.studies import CONFIDENT_SUFFIX
+
+# Each takes about 300 participants, since a cross-test has some twenty images of a photo where the others have four.
+PHOTOS, CROSS_TEST_PHOTOS = 300, 60
+# What a cross-test keeps of its source, so that an image is judged as it was first seen, by people from the same pool.
+INHERITED = ("reductions", "display_size", "may_shrink", "platform", "id_parameter", "is_simulated")
+
+
+@transaction.atomic
+def create_draft(study: Study) -> Study:
+    """Completes and saves a study that has a name, a kind, an owner, and a collection or (a cross-test) a source."""
+    if source := study.source:
+        study.collection = source.collection
+        study.origins = [origin for origin in origins_of(source) if not origin.endswith(CONFIDENT_SUFFIX)]
+        for field in INHERITED:
+            setattr(study, field, getattr(source, field))
+        observers = list(source.observers.all())
+    else:
+        observers = [Observer(name=name) for name in DEFAULT_NETWORKS]
+    follow_classes(study)
+    study.photos_per_class = ceil((CROSS_TEST_PHOTOS if source else PHOTOS) / max(1, study.class_set.classes.count()))
+    study.slug = free_slug(study.name)
+    study.consent_text, study.instructions_text, study.debrief_text = default_texts(study.kind)
+    study.trials_per_person = min(study.trials_per_person, len(draw_photos(study).main) or study.trials_per_person)
+    study.save()
+    set_observers(study, [observer for observer in observers if not any(classifier_problems(study, [observer], set()))])
+    return study

@@ -1,0 +1,122 @@
+"""Turns a draft's settings into its cells. The same photos and seed give the same cells."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from experiments.domain.base import store
+from experiments.domain.design.cross_tests import Stimulus, images_of, photos_with_images
+from experiments.models import Cell, Study
+from experiments.models.studies import UNREDUCED
+from laconic.core.ladder import rungs
+from laconic.core.reductions import original, parse_setting
+
+# How far up the ladder a cross-test's practice image is: plainly reduced, yet easy to name.
+PRACTICE_HEIGHT = 0.75
+
+
+class Pick(NamedTuple):
+    """A photo, under the label that it will have in the study."""
+
+    id: int
+    label: str
+    digest: str
+    width: int
+    height: int
+
+
+class Draw(NamedTuple):
+    main: list[Pick]
+    practice: list[Pick]
+    catch: list[Pick]
+
+    @property
+    def digests(self) -> set[str]:
+        return {pick.digest for pick in self.main + self.practice + self.catch}
+
+
+def digests_of(study: Study) -> set[str]:
+    """The pictures that the study shows, or as a draft would show."""
+    return draw_photos(study).digests if study.is_draft else set(study.cells.values_list("photo__digest", flat=True))
+
+
+def draw_photos(study: Study) -> Draw:
+    luck = random.Random(study.seed)
+    if study.source:
+        cells = study.source.cells.filter(photo__is_retired=False).order_by("photo__digest")
+        rows = cells.values_list("photo", "label", "photo__digest", "photo__width", "photo__height").distinct()
+        picks, usable = [Pick(*row) for row in rows], photos_with_images(study)
+        by_class = _shuffled_by_class((pick for pick in picks if pick.id in usable), luck)
+        spare = _shuffled_by_class((pick for pick in picks if pick.id not in usable), luck)
+    else:
+        photos = study.collection.photos.filter(is_retired=False, label__in=study.class_set.classes.values("name"))
+        by_class = _shuffled_by_class(map(Pick._make, photos.order_by("digest").values_list(*Pick._fields)), luck)
+        spare = {}
+    count = study.practice_trials + study.catch_trials
+    aside = _set_aside(spare, count, luck)
+    aside += _set_aside(by_class, count - len(aside), luck)
+    main = [pick for picks in by_class.values() for pick in picks[: study.photos_per_class]]
+    return Draw(main, aside[: study.practice_trials], aside[study.practice_trials :])
+
+
+def main_stimuli(study: Study, draw: Draw) -> dict[int, list[Stimulus]]:
+    """By photo id."""
+    photos = [pick.id for pick in draw.main]
+    if study.source:
+        return images_of(study, photos)
+    return {photo: list(map(Stimulus, study.reductions)) for photo in photos}
+
+
+def plan_cells(study: Study) -> list[Cell]:
+    """The study's cells, unsaved."""
+    draw, luck = draw_photos(study), random.Random(study.seed)
+    stimuli = main_stimuli(study, draw)
+
+    def cell(pick: Pick, role: str, shown: Stimulus) -> Cell:
+        return Cell(
+            study=study,
+            photo_id=pick.id,
+            label=pick.label,
+            role=role,
+            reduction=shown.reduction,
+            origin=shown.origin,
+            frames=[[list(parse_setting(shown.setting)), shown.bytes]] if shown.setting else None,
+            original_bytes=shown.original_bytes,
+            lottery=luck.random(),
+        )
+
+    return [
+        *(cell(pick, Cell.Role.MAIN, shown) for pick in draw.main for shown in stimuli[pick.id]),
+        *(cell(pick, Cell.Role.PRACTICE, shown) for pick in draw.practice for shown in _practice(study, pick)),
+        *(cell(pick, Cell.Role.CATCH, Stimulus(UNREDUCED)) for pick in draw.catch),
+    ]
+
+
+def _practice(study: Study, pick: Pick) -> Iterator[Stimulus]:
+    if not study.source:
+        yield from map(Stimulus, study.reductions)
+        return
+    size = (pick.width, pick.height)
+    original_bytes = len(store.frame_png(pick.digest, original(size), keep=True))
+    for reduction in study.reductions:
+        settings = rungs(size, reduction)
+        setting = settings[int(PRACTICE_HEIGHT * len(settings))]
+        yield Stimulus(
+            reduction, "", str(setting), len(store.frame_png(pick.digest, setting, keep=True)), original_bytes
+        )
+
+
+def _shuffled_by_class(picks: Iterable[Pick], luck: random.Random) -> dict[str, list[Pick]]:
+    by_class = defaultdict(list)
+    for pick in picks:
+        by_class[pick.label].append(pick)
+    for photos in by_class.values():
+        luck.shuffle(photos)
+    return by_class
+
+
+def _set_aside(by_class: dict[str, list[Pick]], count: int, luck: random.Random) -> list[Pick]:
+    """Takes photos out of the largest classes, one class after another, so that the rest stay balanced."""
+    classes = luck.sample(list(by_class.values()), len(by_class))
+    return [max(classes, key=len).pop() for _ in range(min(count, sum(map(len, classes))))]

@@ -1,0 +1,182 @@
+"""What a draft would come to: its size, what stops it from opening, and what its researcher should know."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from math import ceil
+from typing import NamedTuple
+
+from classifiers.baselines import BASELINES
+from classifiers.catalogue import needs_members
+from experiments.domain.base import jobs
+from experiments.domain.design.cross_tests import Stimulus
+from experiments.domain.design.default_texts import default_texts
+from experiments.domain.design.layout import Draw, draw_photos, main_stimuli
+from experiments.domain.monitoring.machine_work import machine_jobs
+from experiments.models import Collection, Job, Observer, Study
+from laconic.core.entropy import ENCODER
+from laconic.core.errors import LaconicError
+
+MAX_PHOTOS = 10_000
+NAMES_SHOWN = 8
+
+
+class Readiness(NamedTuple):
+    photos: int
+    cells: int
+    participants: int | None  # how many fill the study, if it can be filled
+    problems: list[str]  # nobody can play it
+    classifier_problems: list[str]  # it can be previewed, but not opened
+    notes: list[str]
+
+    @property
+    def obstacles(self) -> list[str]:
+        return self.problems + self.classifier_problems
+
+
+def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readiness:
+    """Neither the draft nor its observers need be saved."""
+    observers = list(study.observers.select_related("training") if observers is None else observers)
+    draw = draw_photos(study)
+    stimuli = main_stimuli(study, draw)
+    per_photo = list(map(len, stimuli.values()))
+    names = list(study.class_set.classes.values_list("name", flat=True))
+    return Readiness(
+        photos=len(per_photo),
+        cells=sum(per_photo),
+        participants=_participants_needed(study, [cells * (study.judgements_wanted or 0) for cells in per_photo]),
+        problems=list(_problems(study, draw, names)),
+        classifier_problems=[*classifier_problems(study, observers, draw.digests), *_failures(observers)],
+        notes=[*_class_notes(draw, names), *_cross_test_notes(study, stimuli), *_other_notes(study, observers)],
+    )
+
+
+def _participants_needed(study: Study, wanted_by_photo: list[int]) -> int | None:
+    """How many people give these judgements. A person meets a photo once, so each of a photo's takes another person."""
+    if not study.judgements_wanted or not study.trials_per_person:
+        return None
+    return max([ceil(sum(wanted_by_photo) / study.trials_per_person), *wanted_by_photo])
+
+
+def is_being_imported(collection: Collection) -> bool:
+    return collection.imports.filter(job__status__in=jobs.UNFINISHED).exists()
+
+
+def _problems(study: Study, draw: Draw, names: list[str]) -> Iterator[str]:
+    if len(names) < 2:
+        yield "A study needs at least two classes to choose between."
+    if not study.reductions:
+        yield "Choose at least one reduction."
+    if study.traits.draws_on_source:
+        yield from _source_problems(study)
+    elif is_being_imported(study.collection):
+        yield f"Photos are still being imported into “{study.collection}”. Wait for them, or stop the import."
+    aside = len(draw.practice) + len(draw.catch)
+    after = f" once {aside} are set aside for practice and catch trials" if aside else ""
+    if not draw.main and study.traits.draws_on_source:
+        yield f"The earlier study has none of the chosen images{after}. Choose others, or wait for its results."
+    elif not draw.main:
+        yield f"“{study.collection}” has no photos to show{after}. Add photos, or choose another collection."
+    elif study.trials_per_person > len(draw.main):
+        yield (
+            f"Each person is to have {study.trials_per_person} trials, but there are only {len(draw.main)} photos"
+            f"{after}, and nobody meets a photo twice. Lower the trials to {len(draw.main)}, or use more photos."
+        )
+    elif len(draw.main) > MAX_PHOTOS:
+        yield f"A study takes at most {MAX_PHOTOS:,} photos, not {len(draw.main):,}. Lower the photos per class."
+
+
+def _source_problems(study: Study) -> Iterator[str]:
+    source = study.source
+    if source is None or source.opened_at is None or not source.traits.makes_minimal_images:
+        yield "A cross-test draws on an earlier ladder or steered study that has been opened."
+    elif source.is_simulated and not study.is_simulated:
+        yield f"“{source}” was played by bots, so only a simulated cross-test can draw on it."
+    elif source.encoder != ENCODER:
+        yield f"“{source}” counted bytes with {source.encoder}, and this site with {ENCODER}. The two cannot be mixed."
+
+
+def classifier_problems(study: Study, observers: list[Observer], digests: set[str]) -> Iterator[str]:
+    """What is sure to fail without loading anything. The digests are those of the study's photos."""
+    mapping = study.class_set.mapping()
+    if networks := [o.name for o in observers if o.name not in BASELINES and needs_members(o.name)]:
+        try:
+            mapping.member_indices()
+        except LaconicError as error:
+            yield f"{_listed(networks)} cannot take part: {error}. Give it members, or use the baselines instead."
+    for training in dict.fromkeys(o.training for o in observers if o.name in BASELINES):
+        if training is None:
+            yield "The simple baselines need a training collection."
+        else:
+            yield from _training_problems(training, mapping.names, digests)
+
+
+def _training_problems(training: Collection, names: tuple[str, ...], digests: set[str]) -> Iterator[str]:
+    photos = dict(training.photos.filter(is_retired=False, label__in=names).values_list("digest", "label"))
+    if shared := len(digests & photos.keys()):
+        yield (
+            f"The training collection “{training}” shares {shared} of its photos with the study, so a baseline would "
+            "be tested on what it had learnt. Choose another."
+        )
+    labels = set(photos.values())
+    if missing := [name for name in names if name not in labels]:
+        yield f"The training collection “{training}” has no photo of {_listed(missing)}."
+
+
+def _failures(observers: list[Observer]) -> Iterator[str]:
+    failed = Job.objects.filter(observer__in=[o.pk for o in observers], kind=Job.Kind.PREPARE, status=Job.Status.FAILED)
+    for name, error in failed.values_list("observer__name", "error"):
+        yield f"{name} could not be loaded: {error.rstrip('.')}. Retry it, or remove it: you can add it again later."
+
+
+def _class_notes(draw: Draw, names: list[str]) -> Iterator[str]:
+    if not (counts := Counter(pick.label for pick in draw.main).most_common()):
+        return
+    shown = dict(counts)
+    if empty := [name for name in names if name not in shown]:
+        yield f"Empty classes: no photo shows {_listed(empty)}. People are offered every class all the same."
+    (commonest, most), (rarest, fewest) = counts[0], counts[-1]
+    if most != fewest:
+        yield (
+            f"Unequal classes: “{commonest}” has {most} photos and “{rarest}” has {fewest}. "
+            f"With the photos per class at {fewest}, they are equal."
+        )
+
+
+def _cross_test_notes(study: Study, stimuli: dict[int, list[Stimulus]]) -> Iterator[str]:
+    if not study.traits.draws_on_source or study.source is None:
+        return
+    shown = {image.origin for images in stimuli.values() for image in images}
+    if absent := [origin for origin in study.origins if origin not in shown]:
+        yield f"“{study.source}” has no images yet from {_listed(absent)}."
+    searching = machine_jobs(study.source).filter(status__in=jobs.UNFINISHED)
+    if study.source.status != Study.Status.CLOSED or searching.exists():
+        yield f"“{study.source}” is still under way. The cross-test takes its images as they stand at opening."
+    if Study.Platform.LINK in (study.platform, study.source.platform):
+        yield "On a plain link people have no platform id, so nothing stops those who met the photos from coming back."
+
+
+def _other_notes(study: Study, observers: list[Observer]) -> Iterator[str]:
+    if not observers:
+        yield "No classifier takes part. You can add some later, even after opening."
+    members = Counter(wnid for wnids in study.class_set.mapping().members for wnid in set(wnids))
+    if shared := [wnid for wnid, classes in members.items() if classes > 1]:
+        yield f"More than one class claims {_listed(shared)}, so a network’s score for it counts for each of them."
+    if not study.consent_text:
+        yield "There is no consent text, so there is no consent step."
+    elif study.consent_text == default_texts(study.kind)[0]:
+        yield "The consent text is still the default, which names no institution, contact or ethics approval."
+    yield from recruitment_notes(study)
+
+
+def recruitment_notes(study: Study) -> Iterator[str]:
+    """These stop nothing, since a platform gives out its codes only once it has the study's link."""
+    if study.platform == Study.Platform.LINK:
+        if study.bonus_per_100_points and not study.id_parameter:
+            yield "A bonus is promised, but on a plain link people have no id to be paid under."
+    elif not study.exit_completed:
+        yield f"With no completion code or return URL, {study.get_platform_display()} cannot tell who finished."
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
+    return ", ".join(f"“{name}”" for name in names[:NAMES_SHOWN]) + more

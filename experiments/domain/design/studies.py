@@ -1,0 +1,148 @@
+"""A study's life: from draft to open, paused and closed."""
+
+from itertools import count
+from operator import attrgetter
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.text import slugify
+
+from experiments.domain.base import jobs
+from experiments.domain.design.layout import digests_of, plan_cells
+from experiments.domain.design.readiness import assess, classifier_problems
+from experiments.models import Cell, Job, Observer, Study
+from laconic.core.entropy import ENCODER
+from laconic.core.errors import LaconicError
+
+EXITS = ("exit_completed", "exit_failed_checks", "exit_no_consent", "exit_screened_out")
+# What may change once a study has opened. Everything else would change the meaning of its data.
+UNFROZEN = ("name", "judgements_wanted", "platform", "id_parameter", *EXITS)
+
+
+def lock(study: Study) -> None:
+    """Reads the study afresh, and keeps others from changing it until the transaction ends."""
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+
+
+def follow_classes(study: Study) -> None:
+    """A draft takes the classes that its photos are labelled by now, which may be newer than those it began with."""
+    if study.is_draft:
+        study.class_set = study.source.class_set if study.source else study.collection.class_set
+
+
+def discard_layout(study: Study) -> None:
+    """A draft's cells serve only its previews, and those go with them."""
+    study.sessions.all().delete()
+    study.cells.all().delete()
+
+
+def _lay_out(study: Study, cells: list[Cell]) -> None:
+    discard_layout(study)
+    Cell.objects.bulk_create(cells, batch_size=500)
+
+
+@transaction.atomic
+def ready_for_preview(study: Study) -> None:
+    lock(study)
+    if study.is_draft:
+        follow_classes(study)
+        if problems := assess(study).problems:
+            raise LaconicError(" ".join(problems))
+        study.save(update_fields=["class_set"])
+        cells, fields = plan_cells(study), ("photo_id", "label", "reduction", "role", "origin")
+        # Laying it out again would end a preview that a colleague is playing.
+        if set(map(attrgetter(*fields), cells)) != set(study.cells.values_list(*fields)):
+            _lay_out(study, cells)
+
+
+@transaction.atomic
+def open_study(study: Study) -> None:
+    """Freezes a draft, and sets the machines to work. It does nothing to any other study, so a double click is safe."""
+    # Before the lock, since a worker that ends one of these jobs locks the job first and the study second.
+    study.jobs.filter(study__status=Study.Status.DRAFT).exclude(status=Job.Status.FAILED).delete()
+    lock(study)
+    if not study.is_draft:
+        return
+    follow_classes(study)
+    if obstacles := assess(study).obstacles:
+        raise LaconicError(" ".join(obstacles))
+    _lay_out(study, plan_cells(study))
+    study.status, study.opened_at, study.encoder = Study.Status.OPEN, timezone.now(), ENCODER
+    study.save()
+    photos = study.cells.values_list("photo", flat=True).distinct().order_by("photo")
+    jobs.enqueue(Job(kind=Job.Kind.LADDERS, study=study, photo_id=photo) for photo in photos)
+    jobs.enqueue(Job(kind=Job.Kind.PREPARE, study=study, observer=observer) for observer in study.observers.all())
+
+
+def set_status(study: Study, status: str) -> None:
+    """Pauses, closes or reopens a study that has been opened. Its design stays frozen."""
+    closed_at = timezone.now() if status == Study.Status.CLOSED else None
+    opened = Study.objects.filter(pk=study.pk).exclude(status=Study.Status.DRAFT)
+    if not opened.update(status=status, closed_at=closed_at):
+        raise LaconicError("The study has not been opened yet.")
+    study.status, study.closed_at = status, closed_at
+
+
+@transaction.atomic
+def set_observers(study: Study, wanted: list[Observer]) -> None:
+    """Adds and removes classifiers until the study has these. Each is loaded soon, so that a wrong name shows."""
+    present = {(observer.name, observer.training_id): observer for observer in study.observers.all()}
+    keys = {(observer.name, observer.training_id): observer for observer in wanted}
+    for key in present.keys() - keys.keys():
+        if present[key].results.exists():
+            raise LaconicError(f"{present[key]} has results, so it stays. You can cancel its remaining jobs.")
+        present[key].delete()
+    added = Observer.objects.bulk_create(
+        Observer(study=study, name=name, training_id=training)
+        for name, training in keys
+        if (name, training) not in present
+    )
+    priority = Job.Priority.AWAITED if study.is_draft else Job.Priority.NORMAL
+    jobs.enqueue(Job(kind=Job.Kind.PREPARE, study=study, observer=observer, priority=priority) for observer in added)
+
+
+@transaction.atomic
+def save_settings(study: Study, observers: list[Observer], changed: list[str]) -> None:
+    """Saves what is not frozen, of a study read under its lock. A new classifier that is sure to fail is refused."""
+    added = [observer for observer in observers if observer.pk is None]
+    if added and (problems := list(classifier_problems(study, added, digests_of(study)))):
+        raise LaconicError(" ".join(problems))
+    study.save(update_fields=None if study.is_draft else UNFROZEN)
+    if study.is_draft and not set(changed) <= set(UNFROZEN):
+        discard_layout(study)
+    set_observers(study, observers)
+
+
+def free_slug(name: str) -> str:
+    stem = slugify(name)[:40].strip("-") or "study"
+    taken = {"new", *Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True)}
+    return next(slug for n in count(1) if (slug := stem if n == 1 else f"{stem}-{n}") not in taken)
+
+
+@transaction.atomic
+def copy_study(study: Study, owner: Any, simulated: bool = False) -> Study:
+    """A draft with the same design, texts and classifiers, and none of the data or members."""
+    afresh = {"id", "name", "slug", "link", "owner", "status", "is_demo", "is_simulated", "encoder"}
+    afresh |= {"created_at", "opened_at", "closed_at"}
+    afresh |= set(EXITS)  # they would credit people for the original's study on the platform
+    kept = {f.attname: getattr(study, f.attname) for f in Study._meta.concrete_fields if f.name not in afresh}
+    name = f"{study.name[:85]} ({'simulated' if simulated else 'copy'})"
+    # Images that bots found are never put before people.
+    is_simulated = simulated or bool(study.source and study.source.is_simulated)
+    copy = Study(name=name, slug=free_slug(name), owner=owner, is_simulated=is_simulated, **kept)
+    follow_classes(copy)
+    copy.save()
+    set_observers(copy, list(study.observers.all()))
+    return copy
+
+
+@transaction.atomic
+def delete_study(study: Study) -> None:
+    lock(study)
+    if not study.may_be_deleted:
+        raise LaconicError("A study that has been opened to people is kept. Close it instead.")
+    if study.cross_tests.exists():
+        raise LaconicError("A cross-test draws on this study. Delete that first.")
+    discard_layout(study)
+    study.delete()

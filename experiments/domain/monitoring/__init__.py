@@ -1,0 +1,1 @@
+"""How far a study has come, and who is owed what."""

@@ -1,0 +1,133 @@
+"""Fills an empty site from a backup: all of its rows, or none."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Callable
+from functools import reduce
+from typing import IO, Any
+
+from django.apps.registry import Apps
+from django.core.files import File
+from django.core.files.storage import Storage
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DataError, IntegrityError, connection, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import BooleanField, CharField, Field, FloatField, IntegerField, Model, TextField
+
+from experiments.domain.ops.backup import FORMAT, MANIFEST, Contents, applied_schema, file_names, stores, tables
+from laconic.core.errors import LaconicError
+
+# Django fills these by itself, with ids that differ from site to site.
+SELF_FILLING = {"contenttypes.contenttype", "auth.permission"}
+
+
+def restore_backup(file: IO[bytes]) -> Contents:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            manifest = json.loads(archive.read(MANIFEST))
+            _refuse_unless_empty()
+            files = _files_to_restore(archive, manifest["files"])
+            apps = _go_to_schema(manifest)
+            # Files first: until the rows are committed they do no harm, and the restore can be run again.
+            for member, storage, name in files:
+                with archive.open(member) as content:
+                    storage.save(name, File(content))
+            rows = _restore_rows(archive, manifest["tables"], tables(apps))
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+        raise LaconicError(
+            f"This is not a Laconic backup, or it is damaged or cut short ({error}). No rows were restored."
+        ) from error
+    call_command("migrate", verbosity=0)
+    return Contents(rows, manifest["files"])
+
+
+def _refuse_unless_empty() -> None:
+    _, apps = applied_schema()
+    if any(model._base_manager.exists() for name, model in tables(apps).items() if name not in SELF_FILLING):
+        raise LaconicError(
+            "This site already holds data, and a restore never overwrites any. "
+            "Point LACONIC_DATA_DIR at a new folder, or DATABASE_URL at a new database."
+        )
+
+
+def _files_to_restore(archive: zipfile.ZipFile, expected: int) -> list[tuple[zipfile.ZipInfo, Storage, str]]:
+    """Those that are not there yet. A store may have some already: from an earlier try, or since it is the old one."""
+    storages, wanted = stores(), []
+    present = {f"{folder}/{name}" for folder, storage in storages.items() for name in file_names(storage)}
+    members = [each for each in archive.infolist() if each.filename.split("/")[0] in storages and not each.is_dir()]
+    if len(members) != expected:
+        raise zipfile.BadZipFile(f"it has {len(members):,} files of {expected:,}")
+    for member in members:
+        folder, _, name = member.filename.partition("/")
+        if {"", ".", ".."} & set(name.replace("\\", "/").split("/")):
+            raise zipfile.BadZipFile(f"{member.filename} lies outside the photo store")
+        if member.filename not in present:
+            wanted.append((member, storages[folder], name))
+        elif _checksum(storages[folder], name) != member.CRC:
+            raise LaconicError(
+                f"This site has a different {member.filename}, and a restore never overwrites any. Move it away."
+            )
+    return wanted
+
+
+def _checksum(storage: Storage, name: str) -> int:
+    with storage.open(name) as file:
+        return reduce(lambda so_far, chunk: zlib.crc32(chunk, so_far), file.chunks(), 0)
+
+
+def _go_to_schema(manifest: dict[str, Any]) -> Apps:
+    """Give the database the tables that the backup's version had, so that later migrations run on its rows."""
+    loader, wanted = MigrationLoader(connection), {(app, name) for app, name in manifest["migrations"]}
+    if manifest["format"] > FORMAT or not wanted <= set(loader.graph.nodes):
+        raise LaconicError(f"This backup is from a newer Laconic ({manifest['laconic']}). Upgrade, then restore it.")
+    for app in sorted({app for app, _ in wanted}):
+        call_command("migrate", app, max(name for other, name in wanted if other == app), verbosity=0)
+    return loader.project_state(sorted(wanted)).apps
+
+
+def _restore_rows(archive: zipfile.ZipFile, listed: dict[str, Any], models: dict[str, type[Model]]) -> int:
+    try:
+        # Foreign keys are checked at the commit, so the tables can come in any order.
+        with transaction.atomic(), connection.cursor() as cursor:
+            for name in SELF_FILLING:
+                cursor.execute(f"DELETE FROM {connection.ops.quote_name(models[name]._meta.db_table)}")
+            for name, model in models.items():
+                with archive.open(f"tables/{name}.jsonl") as lines:
+                    count = sum(_insert(model, listed[name]["columns"], json.loads(line)) for line in lines)
+                if count != listed[name]["rows"]:
+                    raise zipfile.BadZipFile(f"{name} has {count:,} rows of {listed[name]['rows']:,}")
+            for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
+                cursor.execute(statement)
+    except (DataError, IntegrityError) as error:
+        raise LaconicError(f"The database refused the backup's rows, and none was restored: {error}") from error
+    return sum(table["rows"] for table in listed.values())
+
+
+def _insert(model: type[Model], columns: list[str], rows: list[list[Any]]) -> int:
+    """Plain SQL, since bulk_create() would stamp auto_now fields with today's date."""
+    by_name = {field.attname: field for field in model._meta.concrete_fields}
+    fields = [by_name[column] for column in columns]
+    for index, field in enumerate(fields):
+        if convert := _converter(field):
+            for row in rows:
+                row[index] = None if row[index] is None else convert(row[index])
+    quote = connection.ops.quote_name
+    start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(quote(str(f.column)) for f in fields)}) VALUES "
+    marks = f"({', '.join(['%s'] * len(fields))})"
+    size = connection.ops.bulk_batch_size(fields, rows) or 1
+    with connection.cursor() as cursor:
+        for at in range(0, len(rows), size):
+            batch = rows[at : at + size]
+            cursor.execute(start + ", ".join([marks] * len(batch)), [value for row in batch for value in row])
+    return len(rows)
+
+
+def _converter(field: Field) -> Callable[[Any], Any] | None:
+    """From a value in JSON to one for the database's driver, where the two differ."""
+    plain = BooleanField | CharField | FloatField | IntegerField | TextField
+    if isinstance(getattr(field, "target_field", field), plain):
+        return None
+    database = transaction.get_connection()  # `connection` is a proxy, and slow to ask once a value
+    return lambda value: field.get_db_prep_save(field.to_python(value), database)

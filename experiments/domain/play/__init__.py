@@ -1,0 +1,1 @@
+"""A participant's session, from arrival to the last page."""

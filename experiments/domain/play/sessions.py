@@ -1,0 +1,98 @@
+"""How sessions end, or stop counting. Each of these keeps the cells' counts of judgements true."""
+
+from datetime import datetime, timedelta
+
+from django.db import connection, transaction
+from django.db.models import F, QuerySet, Sum
+from django.utils import timezone
+
+from experiments.domain.base import statements
+from experiments.domain.play.flags import flags_by_session
+from experiments.models import Cell, Session, Study, Trial
+
+IDLE_LIMIT = timedelta(minutes=30)
+
+
+def idle_since() -> datetime:
+    return timezone.now() - IDLE_LIMIT
+
+
+def lock_study(study_id: int) -> str:
+    """Make whoever else would change the study's counts wait for this transaction. Returns its status."""
+    lock = " FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""  # SQLite's transactions lock everything
+    if not (rows := statements.run("SELECT status FROM experiments_study WHERE id = %s" + lock, [study_id])):
+        raise Study.DoesNotExist
+    return rows[0][0]
+
+
+def finish(session: Session) -> None:
+    # As in the flags, a catch trial that was abandoned, perhaps for a lost connection, was not failed.
+    answered = session.trials.filter(cell__role=Cell.Role.CATCH).exclude(outcome=Trial.Outcome.ABANDONED)
+    catch = list(answered.values_list("outcome", flat=True))
+    failed_most = catch.count(Trial.Outcome.RIGHT) < len(catch) / 2
+    session.status = Session.Status.FAILED_CHECKS if failed_most else Session.Status.COMPLETED
+    session.finished_at = timezone.now()
+    session.save(update_fields=["status", "finished_at"])
+
+
+def points(session: Session) -> int:
+    return session.trials.main().aggregate(total=Sum("points", default=0))["total"]
+
+
+def abandon_idle_trials() -> None:
+    """Give back the slots of people who have gone. One who returns carries on with the next trial."""
+    idle = Trial.objects.filter(outcome=Trial.UNDER_WAY, last_action_at__lt=idle_since())
+    for trial in idle.select_related("session"):
+        with transaction.atomic():
+            session = _locked(trial.session)
+            # Still filtered on being idle: its person may have acted just now.
+            if idle.filter(pk=trial.pk).update(outcome=Trial.Outcome.ABANDONED):
+                _count(session, Cell.objects.filter(pk=trial.cell_id), -1)
+
+
+@transaction.atomic
+def exclude(session: Session, reason: str) -> None:
+    _count(_locked(session), _judged_cells(session), -1)
+    session.is_excluded, session.exclusion_reason = True, reason
+    session.save(update_fields=["is_excluded", "exclusion_reason"])
+
+
+@transaction.atomic
+def include(session: Session) -> None:
+    if _locked(session).is_excluded:
+        session.is_excluded, session.exclusion_reason = False, ""
+        session.save(update_fields=["is_excluded", "exclusion_reason"])
+        _count(session, _judged_cells(session), +1)
+
+
+@transaction.atomic
+def withdraw(session: Session) -> None:
+    """Delete the person's answers, and keep only what paying them needs."""
+    if _locked(session).withdrawn_at:
+        return
+    list(session.trials.select_for_update().values("pk"))  # so that no action lands between the deletions
+    session.flags_at_withdrawal = flags_by_session(Session.objects.filter(pk=session.pk)).get(session.pk, [])
+    session.points_at_withdrawal = points(session)
+    _count(session, _judged_cells(session), -1)
+    session.trials.all().delete()
+    session.answers, session.withdrawn_at = [], timezone.now()
+    session.save()
+
+
+def takes_slots(session: Session) -> bool:
+    return not (session.is_preview or session.is_excluded)
+
+
+def _locked(session: Session) -> Session:
+    lock_study(session.study_id)
+    session.refresh_from_db()
+    return session
+
+
+def _judged_cells(session: Session) -> QuerySet[Cell]:
+    return Cell.objects.filter(pk__in=session.trials.exclude(outcome=Trial.Outcome.ABANDONED).values("cell"))
+
+
+def _count(session: Session, cells: QuerySet[Cell], change: int) -> None:
+    if takes_slots(session):
+        cells.update(taken=F("taken") + change)

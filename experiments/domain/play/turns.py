@@ -1,0 +1,176 @@
+"""A trial's state machine: enhance, guess, give up, run out of time."""
+
+import json
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db import connection, transaction
+from django.utils.functional import cached_property  # that of functools has one lock for all threads
+
+from experiments.domain.base import statements, store
+from experiments.domain.play.frames import ensure_frames
+from experiments.domain.play.rules import Rules, rules_of
+from experiments.models import Action, Cell, Trial
+from laconic.core import scoring, steering
+from laconic.core.errors import LaconicError
+from laconic.core.reductions import Setting, parse_setting
+
+# The browser ends a trial on time. This allows for its timer firing late.
+TIME_GRACE_MS = 1000
+
+
+class Request(NamedTuple):
+    """An action as the browser reports it. The position and step say which frame the person saw."""
+
+    position: int
+    step: int
+    kind: str
+    choice: str
+    looked_ms: int
+    away_ms: int
+    display_size: int
+    pixel_ratio: float
+
+
+@dataclass
+class Turn:
+    """A trial as it stands, with what playing it needs. The fields are the columns of FIND, in order."""
+
+    trial_id: int
+    position: int
+    outcome: str
+    answer: str
+    points: int
+    step: int
+    setting: str
+    bytes: int
+    spent_ms: int
+    study_id: int
+    is_preview: bool
+    cell_id: int
+    label: str
+    reduction: str
+    role: str
+    frames_json: str | None
+    digest: str
+    width: int
+    height: int
+    author: str
+    licence: str
+
+    @cached_property
+    def rules(self) -> Rules:
+        return rules_of(self.study_id, self.is_preview)
+
+    @cached_property
+    def frames(self) -> list:
+        return json.loads(self.frames_json) if self.frames_json else ensure_frames(Cell.objects.get(pk=self.cell_id))
+
+    @property
+    def is_steered(self) -> bool:
+        return self.rules.study.traits.is_steered and len(self.frames) > 1
+
+    @cached_property
+    def last_step(self) -> int:
+        if self.is_steered:
+            return steering.most_moves((self.width, self.height), self.reduction, self.rules.study.ladder_steps)
+        return len(self.frames) - 1
+
+    @property
+    def moves(self) -> list[str]:
+        """The ways to enhance from here. A ladder has one, with no name."""
+        if self.is_steered:
+            return steering.open_moves((self.width, self.height), parse_setting(self.setting))
+        return [""] if self.step < self.last_step else []
+
+    @property
+    def time_left_ms(self) -> int | None:
+        limit = self.rules.study.time_limit
+        return limit * 1000 - self.spent_ms if limit else None
+
+
+FIND = """
+    SELECT t.id, t.position, t.outcome, t.answer, t.points, t.step, t.setting, t.bytes, t.looked_ms + t.away_ms,
+           s.study_id, s.is_preview, c.id, c.label, c.reduction, c.role, CAST(c.frames AS TEXT),
+           p.digest, p.width, p.height, p.author, p.licence
+    FROM experiments_session s
+    JOIN experiments_trial t ON t.session_id = s.id
+    JOIN experiments_cell c ON c.id = t.cell_id
+    JOIN experiments_photo p ON p.id = t.photo_id
+    WHERE s.token = %s AND t.position = %s
+"""
+# Of any number of copies of an action, only one finds the trial still at its step.
+ADVANCE = """
+    UPDATE experiments_trial
+    SET outcome = %s, answer = %s, points = %s, step = %s, setting = %s, bytes = %s,
+        looked_ms = looked_ms + %s, away_ms = away_ms + %s, display_size = %s, pixel_ratio = %s, last_action_at = %s
+    WHERE id = %s AND step = %s AND outcome = ''
+    RETURNING id
+"""
+RECORD = """
+    INSERT INTO experiments_action
+        (trial_id, step, kind, choice, setting, bytes, looked_ms, away_ms, display_size, pixel_ratio, at)
+    SELECT %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s
+"""
+ADVANCE_AND_RECORD = f"WITH advanced AS ({ADVANCE}) {RECORD} FROM advanced RETURNING id"
+
+
+def find_turn(token: str, position: int) -> Turn:
+    if not (rows := statements.run(FIND, [token, position])):
+        raise Trial.DoesNotExist
+    return Turn(*rows[0])
+
+
+def act(token: str, request: Request) -> Turn:
+    """Store the action, and return the trial after it. A repeated or outdated action changes nothing."""
+    turn = find_turn(token, request.position)
+    if turn.outcome != Trial.UNDER_WAY or turn.step != request.step:
+        return turn
+    time_left = turn.time_left_ms
+    if time_left is not None and request.looked_ms + request.away_ms > time_left + TIME_GRACE_MS:
+        request = request._replace(kind=Action.Kind.TIME_OUT, choice="")
+    action = [turn.trial_id, turn.step, request.kind, request.choice, turn.setting, turn.bytes]
+    _apply(turn, request)
+    viewing = [*request[4:], statements.now()]
+    after = [turn.outcome, turn.answer, turn.points, turn.step, turn.setting, turn.bytes]
+    is_stored = _store([*after, *viewing, turn.trial_id, request.step], [*action, *viewing])
+    return turn if is_stored else find_turn(token, request.position)
+
+
+def _store(advance: list, record: list) -> bool:
+    if connection.vendor == "postgresql":  # which can do both in one round trip
+        return bool(statements.run(ADVANCE_AND_RECORD, advance + record))
+    with transaction.atomic():
+        if advanced := statements.run(ADVANCE, advance):
+            statements.run(RECORD, record)
+    return bool(advanced)
+
+
+def _apply(turn: Turn, request: Request) -> None:
+    kind, choice, names = request.kind, request.choice, turn.rules.class_names
+    turn.spent_ms += request.looked_ms + request.away_ms
+    if kind == Action.Kind.ENHANCE and choice in turn.moves:
+        _enhance(turn, choice)
+    elif kind == Action.Kind.GUESS and choice == turn.label:
+        turn.outcome, turn.answer, turn.points = Trial.Outcome.RIGHT, choice, scoring.reward(turn.step, turn.last_step)
+    elif kind == Action.Kind.GUESS and choice in names:
+        turn.outcome, turn.answer, turn.points = Trial.Outcome.WRONG, choice, -scoring.penalty(len(names))
+    elif kind == Action.Kind.GIVE_UP and not choice:
+        turn.outcome = Trial.Outcome.GAVE_UP
+    elif kind == Action.Kind.TIME_OUT and not choice and turn.time_left_ms is not None:
+        turn.outcome = Trial.Outcome.TIMED_OUT
+    else:
+        raise LaconicError("That action is not possible on this frame.")
+
+
+def _enhance(turn: Turn, move: str) -> None:
+    turn.step += 1
+    if turn.is_steered:
+        turn.rules.study.check_encoder()
+        size, steps = (turn.width, turn.height), turn.rules.study.ladder_steps
+        setting = steering.steer(size, turn.reduction, steps, parse_setting(turn.setting), move)
+        turn.bytes = len(store.frame_png(turn.digest, setting))
+    else:
+        values, turn.bytes = turn.frames[turn.step]
+        setting = Setting(*values)
+    turn.setting = str(setting)

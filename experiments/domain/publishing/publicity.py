@@ -1,0 +1,68 @@
+"""What the public may see. It is asked at every request, since a study can open at any time."""
+
+from django.db.models import Q, QuerySet
+
+from experiments.models import Cell, Challenge, Photo, Publication, Study
+from laconic.core.errors import LaconicError
+
+# Both are conditions on cells. Pictures are compared by digest: one picture may be in several collections.
+IN_PLAY = Q(study__status__in=[Study.Status.OPEN, Study.Status.PAUSED])
+IN_SECRET_CHALLENGE = Q(study__challenge__first_published_at__isnull=False, study__challenge__answers_released_at=None)
+
+
+def public_studies() -> QuerySet[Study]:
+    """Those whose gallery is published."""
+    return Study.objects.filter(publication__is_public=True, is_simulated=False)
+
+
+def public_challenges() -> QuerySet[Challenge]:
+    return Challenge.objects.filter(is_public=True, study__is_simulated=False).select_related("study")
+
+
+def main_cells(study: Study) -> QuerySet[Cell]:
+    return study.cells.main()
+
+
+def public_cells(study: Study) -> QuerySet[Cell]:
+    """The cells that a public gallery may show: those whose picture gives nobody an answer."""
+    return main_cells(study).exclude(photo__in=_photos(IN_PLAY | IN_SECRET_CHALLENGE))
+
+
+def is_withheld(digest: str) -> bool:
+    return Cell.objects.filter(IN_PLAY | IN_SECRET_CHALLENGE, photo__digest=digest).exists()
+
+
+def count_photos(study: Study, also_in: Q) -> int:
+    """How many of the study's photos are also those of cells that meet the condition."""
+    return main_cells(study).filter(photo__in=_photos(also_in)).values("photo").distinct().count()
+
+
+def studies_in_play(study: Study) -> QuerySet[Study]:
+    """The open and paused studies that use any of this one's pictures, itself included."""
+    sharing = Cell.objects.filter(IN_PLAY, photo__digest__in=main_cells(study).values("photo__digest"))
+    return Study.objects.filter(pk__in=sharing.values("study"))
+
+
+def _photos(condition: Q) -> QuerySet[Photo]:
+    """Every copy of those cells' pictures. Ids keep a NOT IN small: a list past Postgres's memory is quadratic."""
+    return Photo.objects.filter(digest__in=Cell.objects.filter(condition).values("photo__digest"))
+
+
+def why_not_publishable(study: Study) -> str:
+    if study.is_simulated:
+        return "Bots made this study's images, so it cannot be published."
+    if study.status == Study.Status.DRAFT:
+        return "A draft has nothing to publish yet."
+    if not study.traits.makes_minimal_images:
+        return "A cross-test makes no minimal images. Publish the study that it draws on."
+    return ""
+
+
+def publish_gallery(study: Study, terms: str) -> None:
+    if reason := why_not_publishable(study):
+        raise LaconicError(reason)
+    Publication.objects.update_or_create(study=study, defaults={"terms": terms, "is_public": True})
+
+
+def take_down_gallery(study: Study) -> None:
+    Publication.objects.filter(study=study).update(is_public=False)

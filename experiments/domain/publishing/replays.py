@@ -1,0 +1,86 @@
+"""A machine's path and a person's trial, as frames to step through."""
+
+from typing import NamedTuple
+
+from experiments.domain.results.human_images import representatives
+from experiments.models import Action, Cell, MachineResult, Trial
+from laconic.analysis.terms import CONFIDENT
+from laconic.core.reductions import Setting, parse_setting
+
+
+class Frame(NamedTuple):
+    setting: Setting
+    note: str
+
+
+class Replay(NamedTuple):
+    options: dict[str, str]  # the replays that the cell has: what to ask for, and a description
+    chosen: str
+    frames: list[Frame]
+    start: int  # the frame to show first
+
+    @property
+    def first(self) -> Frame:
+        return self.frames[self.start]
+
+
+def of_machine(cell: Cell, observer: str, kind: str) -> Replay | None:
+    """From the original down to the minimal image: that observer's path, or else the first that there is."""
+    found = cell.machine_results.exclude(minimal_setting="").select_related("observer").defer("scores")
+    results = {result.observer.name: result for result in found.order_by("observer_id")}
+    if not results:
+        return None
+    chosen = observer if observer in results else next(iter(results))
+    result = results[chosen]
+    frames = [Frame(Setting(*values), _milestone(result, step)) for step, values in enumerate(result.path)]
+    wanted = (kind == CONFIDENT and result.confident_setting) or result.minimal_setting
+    start = [str(frame.setting) for frame in frames].index(wanted)
+    return Replay({name: name for name in results}, chosen, frames, start)
+
+
+def _milestone(result: MachineResult, step: int) -> str:
+    setting = str(Setting(*result.path[step]))
+    marks = {
+        "the original": step == 0,
+        "the confident minimal image": setting == result.confident_setting,
+        "the minimal image": setting == result.minimal_setting,
+    }
+    return (", and ".join(mark for mark, applies in marks.items() if applies) or "still right").capitalize()
+
+
+def of_person(cell: Cell, number: str) -> Replay | None:
+    """From the void up to the frame on which a trial ended: the one of that number, or else the representative.
+
+    Trials are numbered within their cell by outcome and bytes, which says nothing of who took part, or when.
+    """
+    found = Trial.objects.counted().filter(cell=cell).order_by("outcome", "bytes", "looked_ms", "pk")
+    trials = {str(place): trial for place, trial in enumerate(found, 1)}
+    if not trials:
+        return None
+    human = representatives(cell.study, [cell]).get(cell.pk)
+    typical = next((place for place, trial in trials.items() if human and trial.pk == human.trial_id), None)
+    chosen = number if number in trials else typical or "1"
+    options = {
+        place: f"{trial.get_outcome_display()} at {trial.bytes:,} bytes{' (representative)' * (place == typical)}"
+        for place, trial in trials.items()
+    }
+    frames = _person_frames(trials[chosen])
+    return Replay(options, chosen, frames, len(frames) - 1)
+
+
+def _person_frames(trial: Trial) -> list[Frame]:
+    frames = [
+        Frame(parse_setting(action.setting), f"Looked for {action.looked_ms / 1000:.1f} s, then {_deed(action, trial)}")
+        for action in trial.actions.order_by("step")
+    ]
+    if len(frames) <= trial.step:  # no action ended it
+        frames.append(Frame(parse_setting(trial.setting), "Left without an answer"))
+    return frames
+
+
+def _deed(action: Action, trial: Trial) -> str:
+    if action.kind == Action.Kind.GUESS:
+        return f"said “{action.choice}”: {trial.outcome}"
+    if action.kind == Action.Kind.ENHANCE:
+        return f"asked for more ({action.choice})" if action.choice else "asked for more"
+    return "gave up" if action.kind == Action.Kind.GIVE_UP else "ran out of time"

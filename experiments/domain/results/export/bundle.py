@@ -1,0 +1,54 @@
+"""Gathers a study into one data package."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from experiments.domain.base import store
+from experiments.domain.base.snapshot import snapshot
+from experiments.domain.results.export.protocol import protocol
+from experiments.domain.results.export.tables import stem, tables_of, write_table
+from experiments.models import Study
+from laconic.bundle import package
+from laconic.bundle.codebook import MINIMAL_IMAGES, OBSERVERS, PHOTOS
+from laconic.bundle.reading import read_rows, setting_of
+from laconic.core.errors import LaconicError
+from laconic.files.zips import zip_chunks
+
+
+def bundle_file_name(study: Study, with_images: bool) -> str:
+    return f"{stem(study)}-{'bundle' if with_images else 'tables'}.zip"
+
+
+def bundle_chunks(study: Study, with_images: bool = True) -> Iterator[bytes]:
+    """The zip, piece by piece."""
+    with TemporaryDirectory(prefix="laconic-export-") as name:
+        folder, tables = Path(name), tables_of(study).values()
+        files = _files(folder) if with_images else None
+        try:
+            yield from zip_chunks(package.members(tables, lambda: _gather(study, folder), files))
+        except FileNotFoundError as error:
+            raise LaconicError(f"The photo store lacks a file that the bundle needs: {error}") from error
+
+
+def _gather(study: Study, folder: Path) -> tuple[dict[str, Any], list[package.Written]]:
+    """The tables show one moment. They go to disk first, so that a slow download holds no transaction open."""
+    written = []
+    with snapshot():
+        study.refresh_from_db()
+        for table in tables_of(study).values():
+            with (path := folder / table.file_name).open("wb") as file:
+                written.append(package.Written(table, path, write_table(study, table, file)))
+        return protocol(study), written
+
+
+def _files(folder: Path) -> Iterator[tuple[str, bytes]]:
+    """Exactly those that the tables name, whatever the study has gathered since."""
+    digests = {}
+    for photo in read_rows(folder, PHOTOS):
+        digests[photo["photo"]] = photo["digest"]
+        yield photo["file"], store.read(store.source_name(photo["digest"]))
+    for image in read_rows(folder, MINIMAL_IMAGES):
+        yield image["file"], store.frame_png(digests[image["photo"]], setting_of(image))
+    yield from ((row["file"], store.read(row["file"])) for row in read_rows(folder, OBSERVERS) if row["file"])

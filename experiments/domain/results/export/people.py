@@ -1,0 +1,63 @@
+"""The rows of the tables about participants, in the codebook's columns."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet, Sum
+
+from experiments.domain.monitoring.watching import outcome_of, participants
+from experiments.domain.play.flags import flags_by_session
+from experiments.domain.results.export.measures import measures
+from experiments.models import Cell, Study, Trial
+from laconic.core.reductions import parse_setting
+
+
+def sessions(study: Study) -> Iterator[tuple[Any, ...]]:
+    flags = flags_by_session(participants(study).filter(withdrawn_at=None))
+    ended = trials_of(study).main().exclude(outcome=Trial.UNDER_WAY)
+    counts = {"all": Count("pk"), "right": Count("pk", filter=Q(outcome=Trial.Outcome.RIGHT)), "won": Sum("points")}
+    tallies = {session: tally for session, *tally in ended.values_list("session").annotate(**counts)}
+    for session in participants(study).order_by("pk").iterator():
+        yield (
+            *(
+                session.pk,
+                outcome_of(session),
+                bool(session.withdrawn_at),
+                session.is_excluded,
+                session.exclusion_reason,
+            ),
+            *(" | ".join(flags.get(session.pk, [])), session.consent_version, *tallies.get(session.pk, (0, 0, 0))),
+            *(session.started_at, session.finished_at),
+        )
+
+
+def answers(study: Study) -> Iterator[tuple[Any, ...]]:
+    for session, given in participants(study).order_by("pk").values_list("pk", "answers").iterator():
+        for number, (question, answer) in enumerate(zip(study.questions, given, strict=False), 1):
+            yield session, number, question["text"], answer
+
+
+def trials_of(study: Study) -> QuerySet[Trial]:
+    return Trial.objects.filter(session__study=study, session__is_preview=False)
+
+
+def trials(study: Study) -> Iterator[tuple[Any, ...]]:
+    naming = ("photo", "photo__name", "label", "reduction", "origin")
+    cells = study.cells.values_list("pk", "role", "photo__width", "photo__height", "original_bytes", *naming)
+    by_id = {pk: (role, (width, height), whole, names) for pk, role, width, height, whole, *names in cells}
+    has_void = study.traits.has_ladders
+    setting_of = lru_cache(maxsize=4096)(parse_setting)
+    rows = trials_of(study).order_by("session", "position").values_list(
+        *("session", "position", "session__is_excluded", "cell", "outcome", "answer", "step", "setting", "bytes"),
+        *("points", "looked_ms", "away_ms", "display_size", "pixel_ratio", "started_at", "last_action_at"),
+    )  # fmt: skip
+    for session, position, is_excluded, cell, outcome, answer, step, setting, size, *rest in rows.iterator():
+        role, photo_size, whole, names = by_id[cell]
+        counted = role == Cell.Role.MAIN and outcome != Trial.UNDER_WAY and not is_excluded
+        at_void = has_void and step == 0 and role != Cell.Role.CATCH
+        yield (
+            *(session, position, role, counted, *names, outcome or "under_way", answer),
+            *(outcome == Trial.Outcome.RIGHT and not at_void, step),
+            *(*measures(photo_size, setting_of(setting), size, whole), *rest),
+        )

@@ -1,0 +1,74 @@
+"""The rows of the tables about photos and images, in the codebook's columns."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from django.db.models import QuerySet
+
+from experiments.domain.results.export.machines import results_of
+from experiments.domain.results.export.measures import measures
+from experiments.domain.results.minimal_images import ListedImage, minimal_images
+from experiments.models import Cell, CrossVerdict, Study
+from laconic.core.reductions import Setting
+
+SHOWN = "shown"  # the kind of a cross-test's images
+IMAGES_AT_ONCE = 2000
+
+
+def photos(study: Study) -> Iterator[tuple[Any, ...]]:
+    details = [f"photo__{name}" for name in ("width", "height", "digest", "author", "licence", "url", "changes")]
+    rows = study.cells.order_by("photo").values_list("photo", "photo__name", "label", "role", *details).distinct()
+    return ((photo, f"photos/{photo}.png", *rest) for photo, *rest in rows.iterator())
+
+
+def frames(study: Study) -> Iterator[tuple[Any, ...]]:
+    for cell in _rendered(study).iterator(500):
+        for step, (setting, size) in enumerate(cell.frames or []):
+            shape = measures(cell.photo.size, Setting(*setting), size, cell.original_bytes)
+            yield cell.photo_id, cell.role, cell.reduction, cell.origin, step, *shape
+
+
+def images(study: Study) -> Iterator[tuple[Any, ...]]:
+    for file, image in _named_images(study):
+        cell, human = image.cell, image.human
+        yield (
+            *(file, image.observer, image.kind, cell.photo_id, cell.label, cell.reduction),
+            *measures(cell.photo.size, image.setting, image.bytes, cell.original_bytes),
+            *(image.blank_like, human and human.right_guesses, human and human.is_provisional),
+        )
+
+
+def verdicts(study: Study) -> Iterator[tuple[Any, ...]]:
+    remaining = _named_images(study)
+    while batch := list(islice(remaining, IMAGES_AT_ONCE)):
+        cells, said = {image.cell.pk for _, image in batch}, defaultdict(list)
+        if not study.traits.makes_minimal_images:
+            settings = {image.cell.pk: str(image.setting) for _, image in batch}
+            results = (
+                results_of(study).filter(cell__in=cells).values_list("cell", "observer__name", "last_frame_answer")
+            )
+            found = [(cell, settings[cell], *verdict) for cell, *verdict in results]
+        else:
+            stored = CrossVerdict.objects.filter(observer__study=study, cell__in=cells).order_by("observer")
+            found = list(stored.values_list("cell", "setting", "observer__name", "answer"))
+        for cell, setting, *verdict in found:
+            said[cell, setting].append(verdict)
+        for file, image in batch:
+            for observer, answer in said[image.cell.pk, str(image.setting)]:
+                yield file, observer, answer, answer == image.cell.label
+
+
+def _named_images(study: Study) -> Iterator[tuple[str, ListedImage]]:
+    if study.traits.makes_minimal_images:
+        yield from ((f"images/{image.file_name}", image) for image in minimal_images(study))
+        return
+    for cell in _rendered(study).main().iterator(500):
+        for setting, size in cell.frames or []:
+            file = f"images/{SHOWN}/{cell.reduction}/{cell.photo_id}-{cell.pk}.png"
+            yield file, ListedImage(cell, cell.origin, SHOWN, Setting(*setting), size)
+
+
+def _rendered(study: Study) -> QuerySet[Cell]:
+    return study.cells.filter(frames__isnull=False).select_related("photo").order_by("photo", "pk")

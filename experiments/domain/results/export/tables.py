@@ -1,0 +1,66 @@
+"""Writes a study's tables. Each is written whole before any of it is sent, so its size and row count are known."""
+
+from collections.abc import Callable, Iterator
+from typing import IO, Any
+
+from experiments.domain.base.snapshot import snapshot
+from experiments.domain.monitoring.watching import participants
+from experiments.domain.results.export import machines, model_vs_human, people, stimuli
+from experiments.domain.results.export.actions import action_lines
+from experiments.models import Action, Study
+from laconic.bundle.codebook import ACTIONS, MODEL_VS_HUMAN, TABLES
+from laconic.bundle.table import Table
+from laconic.files.spreadsheet import csv_bytes
+
+ROWS: dict[str, Callable[[Study], Iterator[tuple[Any, ...]]]] = {
+    "sessions": people.sessions,
+    "trials": people.trials,
+    "answers": people.answers,
+    "machine_results": machines.results,
+    "machine_scores": machines.scores,
+    "search_paths": machines.paths,
+    "observers": machines.observers,
+    "minimal_images": stimuli.images,
+    "verdicts": stimuli.verdicts,
+    "frames": stimuli.frames,
+    "photos": stimuli.photos,
+    "model_vs_human": model_vs_human.trials,
+}
+
+
+def tables_of(study: Study) -> dict[str, Table]:
+    is_cross_test = study.traits.draws_on_source
+    return {name: table for name, table in TABLES.items() if is_cross_test or table is not MODEL_VS_HUMAN}
+
+
+def write_table(study: Study, table: Table, file: IO[bytes]) -> int:
+    """Returns the number of rows under the header."""
+    count = 0
+    file.write(csv_bytes([column.name for column in table.columns], []))
+    with snapshot():
+        pieces = action_lines(study) if table is ACTIONS else table.lines(ROWS[table.name](study), study.is_simulated)
+        for lines in pieces:
+            file.write(lines.csv)
+            count += lines.rows
+    return count
+
+
+def stem(study: Study) -> str:
+    """How the study's downloads are named."""
+    return f"{study.slug}-simulated" if study.is_simulated and "simulated" not in study.slug else study.slug
+
+
+def table_file_name(study: Study, table: Table, rows: int) -> str:
+    """The count travels with the file, so that a copy that was cut short shows. CSV has no other place for it."""
+    return f"{stem(study)}-{table.name}-{rows}-rows.csv"
+
+
+def row_counts(study: Study) -> dict[str, int]:
+    """Of the tables whose rows the database can count."""
+    trials = people.trials_of(study)
+    return {
+        "sessions": participants(study).count(),
+        "trials": trials.count(),
+        "actions": Action.objects.filter(trial__in=trials).count(),
+        "machine_results": machines.results_of(study).count(),
+    }

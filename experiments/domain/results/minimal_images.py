@@ -1,0 +1,73 @@
+"""The one listing of a study's minimal images: people's representatives, and what each machine's search found."""
+
+import builtins
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils.text import slugify
+
+from experiments.domain.base import store
+from experiments.domain.results.human_images import HumanImage, representatives
+from experiments.models import Cell, MachineResult, Study
+from laconic.analysis.terms import CONFIDENT, MINIMAL, PEOPLE
+from laconic.core.reductions import Setting, parse_setting
+
+HUMAN = "human"
+CELLS_AT_ONCE = 500
+
+
+class ListedImage(NamedTuple):
+    cell: Cell  # with its photo loaded
+    observer: str  # PEOPLE, or a classifier's name
+    kind: str  # HUMAN, MINIMAL or CONFIDENT
+    setting: Setting
+    bytes: int
+    blank_like: bool | None = None  # a machine's
+    observer_id: int | None = None  # a machine's
+    human: HumanImage | None = None  # people's: the trial, and how many right guesses it stands for
+
+    @property
+    def ratio(self) -> float | None:
+        return self.bytes / self.cell.original_bytes if self.cell.original_bytes else None
+
+    @property
+    def file_name(self) -> str:
+        """A relative path that is safe in a zip, and that no other image of the study has."""
+        folder = PEOPLE if self.human else f"{slugify(self.observer)[-60:]}-{self.observer_id}/{self.kind}"
+        return f"{folder}/{self.cell.reduction}/{self.cell.photo_id}.png"
+
+    def png(self) -> builtins.bytes:
+        return store.frame_png(self.cell.photo.digest, self.setting)
+
+
+def minimal_images(study: Study, cells: QuerySet[Cell] | None = None) -> Iterator[ListedImage]:
+    """Cell by cell: people's image, then each classifier's two. A cross-test makes none, as it only shows them."""
+    if not study.traits.makes_minimal_images:
+        return
+    chosen = study.cells.main()
+    if cells is not None:
+        chosen = chosen.filter(pk__in=cells.values("pk"))
+    ids = iter(chosen.order_by("photo_id", "pk").values_list("pk", flat=True))
+    while batch := list(islice(ids, CELLS_AT_ONCE)):
+        loaded = Cell.objects.filter(pk__in=batch).select_related("photo").defer("frames")
+        yield from _of_cells(study, list(loaded.order_by("photo_id", "pk")))
+
+
+def _of_cells(study: Study, cells: list[Cell]) -> Iterator[ListedImage]:
+    people, machines = representatives(study, cells), defaultdict(list)
+    results = MachineResult.objects.filter(cell__in=cells).select_related("observer").defer("path", "scores")
+    for result in results.order_by("observer_id"):
+        machines[result.cell_id].append(result)
+    for cell in cells:
+        if human := people.get(cell.pk):
+            yield ListedImage(cell, PEOPLE, HUMAN, parse_setting(human.setting), human.bytes, human=human)
+        for result in machines[cell.pk]:
+            for kind in (MINIMAL, CONFIDENT):
+                setting, size, blank_like = (getattr(result, f"{kind}_{x}") for x in ("setting", "bytes", "blank_like"))
+                if setting:
+                    yield ListedImage(
+                        cell, result.observer.name, kind, parse_setting(setting), size, blank_like, result.observer_id
+                    )

@@ -1,0 +1,37 @@
+"""The kinds of study. Other code asks a kind what it does, and never compares its name."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class StudyKind:
+    name: str  # as the database and exports hold it
+    title: str
+    description: str
+    # A trial starts at the void and is enhanced. Otherwise it shows one frame.
+    has_ladders: bool = True
+    # The person chooses what each enhancement adds.
+    is_steered: bool = False
+    # Its images come from an earlier study, not from a collection.
+    draws_on_source: bool = False
+    # Right guesses and searches give minimal images, for a gallery, a challenge or a cross-test.
+    makes_minimal_images: bool = True
+
+
+LADDER = StudyKind("ladder", "Ladder", "one Enhance button, and the same frames for everyone")
+STEERED = StudyKind(
+    "steered", "Steered", "each person picks what to enhance: a side, sharpness or colour", is_steered=True
+)
+CROSS_TEST = StudyKind(
+    "cross_test",
+    "Cross-test",
+    "each person names finished minimal images from an earlier study",
+    has_ladders=False,
+    draws_on_source=True,
+    makes_minimal_images=False,
+)
+KINDS = {kind.name: kind for kind in (LADDER, STEERED, CROSS_TEST)}
+
+
+def kind_choices() -> list[tuple[str, str]]:
+    return [(kind.name, kind.title) for kind in KINDS.values()]

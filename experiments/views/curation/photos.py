@@ -1,0 +1,115 @@
+"""Reviewing photos: a collection's grid, and each photo with its ladders."""
+
+import re
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.paginator import Paginator
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from experiments.domain.base import jobs, store
+from experiments.domain.base.access import collections_for, may_curate
+from experiments.domain.curation import photos, screening
+from experiments.forms.collections import GridForm, PhotoForm
+from experiments.models import Collection, Photo
+from experiments.views.curation.collections import own_collection, visible_collection
+from laconic.core.errors import LaconicError
+from laconic.core.ladder import ladder
+from laconic.core.reductions import REDUCTIONS
+
+PHOTOS_A_PAGE = 60
+
+
+def grid(request: HttpRequest, pk: int) -> HttpResponse:
+    if not (form := GridForm(request.GET)).is_valid():
+        raise BadRequest("There is no such filter.")
+    if request.method == "POST":
+        return _act(request, own_collection(request, pk), form)
+    collection = visible_collection(request, pk)
+    mapping = collection.class_set.mapping()
+    counts = dict(form.of_every_class(collection).values_list("label").annotate(Count("pk")).order_by())
+    shown = form.photos(collection).order_by("label", "pk").prefetch_related("verdicts")
+    pages, label = Paginator(shown, PHOTOS_A_PAGE), form.cleaned_data["label"]
+    pages.count = counts.get(label, 0) if label else sum(counts.values())  # or it would run the filter again
+    job = screening.screening_jobs(collection).order_by("pk").last()
+    context = {
+        "collection": collection,
+        "may_curate": may_curate(request.user, collection),
+        "form": form,
+        "names": mapping.names,
+        "counts": (dict.fromkeys(mapping.names, 0) | counts).items(),  # retired photos may be of a former class
+        "total": sum(counts.values()),
+        "is_empty": not collection.photos.exists(),
+        "page": pages.get_page(request.GET.get("page")),
+        "unscreened": screening.unscreened(collection).count() if all(mapping.members) else None,
+        "screening": job,
+        "is_screening": job and job.status in jobs.UNFINISHED,
+    }
+    return render(request, "collections/grid.html", context)
+
+
+def _act(request: HttpRequest, collection: Collection, form: GridForm) -> HttpResponse:
+    chosen = form.photos(collection)
+    if "all" not in request.POST:
+        ids = [text for text in request.POST.getlist("photo") if re.fullmatch(r"[0-9]{1,18}", text)]
+        chosen = collection.photos.filter(pk__in=ids)
+    try:
+        count, done = _apply(request.POST.get("action"), collection, chosen, request.POST.get("to", ""))
+        messages.success(request, f"{count:,} photo{pluralize(count)} {done}.")
+    except LaconicError as error:
+        messages.error(request, str(error))
+    return redirect(request.get_full_path())
+
+
+def _apply(action: str | None, collection: Collection, chosen: QuerySet[Photo], label: str) -> tuple[int, str]:
+    if not chosen.exists():
+        raise LaconicError("Select some photos first.")
+    match action:
+        case "relabel":
+            return photos.relabel(collection, chosen, label), f"relabelled as “{label}”"
+        case "retire":
+            return photos.retire(chosen), "retired"
+        case "restore":
+            return photos.restore(chosen), "restored"
+        case "delete":
+            return photos.delete(chosen), "deleted"
+    raise BadRequest("There is no such action.")
+
+
+@require_POST
+def screen(request: HttpRequest, pk: int) -> HttpResponse:
+    try:
+        screening.start_screening(own_collection(request, pk))
+    except LaconicError as error:
+        messages.error(request, f"The networks cannot check these labels: {error}.")
+    return redirect("collection", pk)
+
+
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    visible = Photo.objects.filter(collection__in=collections_for(request.user))
+    photo = get_object_or_404(visible.select_related("collection__class_set"), pk=pk)
+    form = None
+    if may_curate(request.user, photo.collection):
+        form = PhotoForm(request.POST or None, instance=photo)
+        if form.is_valid():
+            form.save()
+            messages.success(request, "Saved.")
+            return redirect("photo", pk)
+    elif request.method == "POST":
+        raise PermissionDenied
+    source = store.source(photo.digest)
+    ladders = {name: [str(setting) for setting in ladder(source, name)] for name in REDUCTIONS}
+    context = {"photo": photo, "form": form, "ladders": ladders}
+    return render(request, "collections/photo.html", context, status=400 if form and form.is_bound else 200)
+
+
+urlpatterns = [
+    path("collections/<int:pk>/", grid, name="collection"),
+    path("collections/<int:pk>/screen/", screen, name="screen_collection"),
+    path("photos/<int:pk>/", detail, name="photo"),
+]

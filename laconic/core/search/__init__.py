@@ -1,0 +1,1 @@
+"""The top-down search for minimal images."""

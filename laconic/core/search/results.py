@@ -1,0 +1,111 @@
+"""A search's outcome as people read it: with images and byte counts, as data or as a picture."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from PIL import Image, ImageDraw, ImageFont
+
+from laconic.core.entropy import ENCODER, encode_png, png_bytes
+from laconic.core.reductions import Setting, render
+from laconic.core.search.procedure import VERSION, Minimum, Outcome, Task
+
+_PANEL, _GAP, _CAPTION = 240, 12, 44
+
+
+@dataclass(frozen=True)
+class MinimalImage:
+    image: Image.Image = field(repr=False)
+    setting: Setting
+    bytes: int
+    ratio: float  # of its bytes to the original's
+    score: float  # of the true class
+    blank_like: bool
+
+    def as_dict(self) -> dict[str, Any]:
+        width, height = self.image.size
+        measures = {"bytes": self.bytes, "ratio": self.ratio, "width": width, "height": height}
+        return {"setting": list(self.setting), **measures, "score": self.score, "blank_like": self.blank_like}
+
+
+@dataclass(frozen=True)
+class Result:
+    """`minimal` is None if the whole photo is misclassified, and `confident` if its score is 0.5 or less."""
+
+    label: str
+    model: str
+    reduction: str
+    minimal: MinimalImage | None
+    confident: MinimalImage | None
+    evaluations: int
+    original_bytes: int
+    original: Image.Image = field(repr=False)
+    path: list[Setting] = field(repr=False)
+    weights_hash: str = field(repr=False)
+
+    @classmethod
+    def of(cls, task: Task, outcome: Outcome, label: str, model: str, weights_hash: str, original_bytes: int) -> Self:
+        def measured(found: Minimum) -> MinimalImage:
+            size = png_bytes(image := render(task.source, found.setting))
+            return MinimalImage(image, found.setting, size, size / original_bytes, found.score, found.blank_like)
+
+        return cls(
+            label=label,
+            model=model,
+            reduction=task.reduction,
+            minimal=measured(outcome.minimal) if outcome.minimal else None,
+            confident=measured(outcome.confident) if outcome.confident else None,
+            evaluations=outcome.evaluations,
+            original_bytes=original_bytes,
+            original=task.source,
+            path=outcome.path,
+            weights_hash=weights_hash,
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        """Ready for JSON."""
+        return {
+            "label": self.label,
+            "model": self.model,
+            "reduction": self.reduction,
+            "minimal": self.minimal and self.minimal.as_dict(),
+            "confident": self.confident and self.confident.as_dict(),
+            "path": [list(setting) for setting in self.path],
+            "evaluations": self.evaluations,
+            "original_bytes": self.original_bytes,
+            "weights_hash": self.weights_hash,
+            "search_version": VERSION,
+            "encoder": ENCODER,
+        }
+
+    def picture(self) -> Image.Image:
+        """The original beside both minimal images, enlarged so that their pixels show."""
+        panels: list[tuple[Image.Image | None, str]] = [(self.original, f"Original\n{self.original_bytes:,} bytes")]
+        for title, found, absent in (
+            ("Confident", self.confident, "the original scores 0.5 or less"),
+            ("Minimal", self.minimal, "the original is misclassified"),
+        ):
+            if found:
+                size = f"{found.image.width} x {found.image.height}, {found.setting.levels} levels"
+                measures = f"{found.bytes:,} bytes, {found.ratio:.2%}" + ", blank-like" * found.blank_like
+                panels.append((found.image, f"{title}: {size}\n{measures}"))
+            else:
+                panels.append((None, f"No {title.lower()} image:\n{absent}"))
+        sheet = Image.new("RGB", (3 * (_PANEL + _GAP) + _GAP, _GAP + _PANEL + _CAPTION), "white")
+        for place, (image, caption) in enumerate(panels):
+            left = _GAP + place * (_PANEL + _GAP)
+            sheet.paste(_in_square(image), (left, _GAP))
+            ImageDraw.Draw(sheet).text((left, _GAP + _PANEL + 4), caption, "black", ImageFont.load_default(14))
+        return sheet
+
+    def _repr_png_(self) -> bytes:
+        return encode_png(self.picture())
+
+
+def _in_square(image: Image.Image | None) -> Image.Image:
+    square = Image.new("RGB", (_PANEL, _PANEL), "grey")
+    if image:
+        factor = _PANEL / max(image.size)
+        width, height = (max(1, round(side * factor)) for side in image.size)
+        fitted = image.resize((width, height), Image.Resampling.NEAREST if factor > 1 else Image.Resampling.LANCZOS)
+        square.paste(fitted, ((_PANEL - width) // 2, (_PANEL - height) // 2))
+    return square
