@@ -23,7 +23,32 @@ class Collection(models.Model):
         return self.name
 
 
-class Photo(models.Model):
+class PhotoFacts(models.Model):
+    """What a researcher knows about a photo. A study's cells copy it, so later edits leave an open study as it was."""
+
+    attributes = models.JSONField(default=dict, blank=True)  # {name: text}, such as {"orientation": "inverted"}
+    item = models.CharField(
+        max_length=255,
+        blank=True,
+        db_default="",
+        default="",
+        help_text="Photos of one item are versions of one picture. Nobody meets an item twice.",
+    )
+    # Where the subject is, in pixels from the top left corner of the stored source. Null: its centre.
+    focus_x = models.PositiveIntegerField(null=True, blank=True)
+    focus_y = models.PositiveIntegerField(null=True, blank=True)
+
+    FACTS = ("attributes", "item", "focus_x", "focus_y")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def focus(self) -> tuple[int, int] | None:
+        return None if self.focus_x is None or self.focus_y is None else (self.focus_x, self.focus_y)
+
+
+class Photo(PhotoFacts):
     """A labelled picture in a collection. Its pixels are in the photo store, once, under their digest."""
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="photos")

@@ -6,7 +6,7 @@ from django.db import models
 
 from experiments.kinds import KINDS, LADDER, StudyKind, kind_choices
 from experiments.models.classes import ClassSet
-from experiments.models.photos import Collection, Photo
+from experiments.models.photos import Collection, Photo, PhotoFacts
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import REDUCTIONS
@@ -123,8 +123,8 @@ class CellQuerySet(models.QuerySet["Cell"]):
         return self.filter(role=Cell.Role.MAIN)
 
 
-class Cell(models.Model):
-    """One thing to be judged: a photo under a reduction, with the label that it had when the study opened."""
+class Cell(PhotoFacts):
+    """One thing to be judged: a photo under a reduction, with the label and facts that it had when the study opened."""
 
     class Role(models.TextChoices):
         MAIN = "main"

@@ -17,13 +17,17 @@ PRACTICE_HEIGHT = 0.75
 
 
 class Pick(NamedTuple):
-    """A photo, under the label that it will have in the study."""
+    """A photo, with the label and facts that it will have in the study."""
 
     id: int
     label: str
     digest: str
     width: int
     height: int
+    attributes: dict[str, str]
+    item: str
+    focus_x: int | None
+    focus_y: int | None
 
 
 class Draw(NamedTuple):
@@ -45,7 +49,8 @@ def draw_photos(study: Study) -> Draw:
     luck = random.Random(study.seed)
     if study.source:
         cells = study.source.cells.filter(photo__is_retired=False).order_by("photo__digest")
-        rows = cells.values_list("photo", "label", "photo__digest", "photo__width", "photo__height").distinct()
+        rows = cells.values_list("photo", "label", "photo__digest", "photo__width", "photo__height", *Cell.FACTS)
+        rows = rows.distinct()
         picks, usable = [Pick(*row) for row in rows], photos_with_images(study)
         by_class = _shuffled_by_class((pick for pick in picks if pick.id in usable), luck)
         spare = _shuffled_by_class((pick for pick in picks if pick.id not in usable), luck)
@@ -84,6 +89,7 @@ def plan_cells(study: Study) -> list[Cell]:
             frames=[[list(parse_setting(shown.setting)), shown.bytes]] if shown.setting else None,
             original_bytes=shown.original_bytes,
             lottery=luck.random(),
+            **{fact: getattr(pick, fact) for fact in Cell.FACTS},
         )
 
     return [

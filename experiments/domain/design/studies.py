@@ -50,7 +50,10 @@ def ready_for_preview(study: Study) -> None:
         if problems := assess(study).problems:
             raise LaconicError(" ".join(problems))
         study.save(update_fields=["class_set"])
-        cells, fields = plan_cells(study), ("photo_id", "label", "reduction", "role", "origin")
+        cells, fields = (
+            plan_cells(study),
+            ("photo_id", "label", "reduction", "role", "origin", "item", "focus_x", "focus_y"),
+        )
         # Laying it out again would end a preview that a colleague is playing.
         if set(map(attrgetter(*fields), cells)) != set(study.cells.values_list(*fields)):
             _lay_out(study, cells)
