@@ -6,15 +6,16 @@ import numpy as np
 from PIL import Image
 
 from classifiers import runtimes
+from classifiers.protocol import TraceableClassifier, stretched_to
 from classifiers.zoo import Model
 
 
-class Network:
+class Network(TraceableClassifier):
     """Safe to call from many threads. An image's scores never depend on what else is being classified."""
 
     def __init__(self, model: Model, members: list[list[int]], runtime: runtimes.Runtime | None = None) -> None:
         self.source, self.weights_hash = model.source, model.weights_hash
-        self._size = model.size
+        self._size, self.input_handling = model.size, stretched_to(model.size)
         self._members = np.concatenate(members)
         self._counts = np.array([len(each) for each in members])
         self._runtime = runtime or runtimes.best(model)

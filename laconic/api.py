@@ -61,7 +61,7 @@ def load_classifier(classifier: str | Classifier = DEFAULT_CLASSIFIER, classes: 
     if isinstance(classifier, str):
         return LoadedClassifier(classifier, mapping, _named(classifier, mapping))
     name = type(classifier).__name__
-    return LoadedClassifier(name, mapping, Plugin(classifier, len(mapping.names), name))
+    return LoadedClassifier(name, mapping, Plugin(classifier, mapping.names, name))
 
 
 def minimise(
@@ -83,6 +83,8 @@ def minimise_many(
     """A result for each (image, label) and reduction, in that order. Searches share all the cores, or the GPU."""
     reductions = [reduction_named(name) for name in ([reductions] if isinstance(reductions, str) else reductions)]
     loaded = classifier if isinstance(classifier, LoadedClassifier) else load_classifier(classifier)
+    if loaded.observer.label_only:
+        raise LaconicError(f"{loaded.name} names a class but gives no scores, and a search needs scores to steer by.")
     labeller, names = Labeller(loaded.classes), loaded.classes.names
     unreported: deque[tuple[Task, int]] = deque()
 

@@ -42,6 +42,8 @@ def assert_promises_kept(classifier, task, outcome):
     size, path = source.size, outcome.path
 
     def meets(setting, confident):
+        if setting.levels == 1 or rendered_size(size, setting) == (1, 1):
+            return False
         scores = classifier.probabilities([render(source, setting)])[0]
         return scores[label] > (0.5 if confident else np.delete(scores, label).max())
 

@@ -4,20 +4,20 @@ import hashlib
 import io
 import zipfile
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
 from classifiers.baselines.calibration import calibrate, log_probabilities
 from classifiers.baselines.methods import METHODS, Weights, scores
+from classifiers.protocol import TraceableClassifier, stretched_to
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import Size
 
 _SMALLEST_SIDE = 8  # HOG needs a few cells
 
 
-class Fitted:
+class Fitted(TraceableClassifier):
     def __init__(self, arrays: Weights) -> None:
         self._arrays = arrays
         self.name = str(arrays["name"])
@@ -30,6 +30,8 @@ class Fitted:
             f"{self._method.description}, fitted by Laconic on {int(arrays['training_count']):,} images "
             f"at {width} × {height} {'grey' if self._channels == 1 else 'RGB'} pixels."
         )
+        self.input_handling = stretched_to(self._size) + (", in grey" if self._channels == 1 else "")
+        self.weights_hash = hash_of(arrays)
 
     def probabilities(self, images: Iterable[Image.Image]) -> np.ndarray:
         """Shape (images, classes), rows summing to 1."""
@@ -38,17 +40,17 @@ class Fitted:
             return np.empty((0, int(self._arrays["class_count"])))
         return np.exp(log_probabilities(scores(self._scorer, self._method.features(pixels)), self._sharpness))
 
-    @cached_property
-    def weights_hash(self) -> str:
-        digest = hashlib.sha256()
-        for key, array in sorted(self._arrays.items()):
-            digest.update(f"{key}{array.dtype}{array.shape}".encode() + array.tobytes())
-        return digest.hexdigest()
-
     def dumps(self) -> bytes:
         file = io.BytesIO()
         np.savez(file, allow_pickle=False, **self._arrays)
         return file.getvalue()
+
+
+def hash_of(arrays: Weights) -> str:
+    digest = hashlib.sha256()
+    for key, array in sorted(arrays.items()):
+        digest.update(f"{key}{array.dtype}{array.shape}".encode() + array.tobytes())
+    return digest.hexdigest()
 
 
 def loads(data: bytes) -> Fitted:

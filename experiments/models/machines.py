@@ -1,5 +1,6 @@
 from django.db import models
 
+from classifiers.names import readable_name
 from experiments.models.photos import Collection
 from experiments.models.studies import Cell, Study
 
@@ -13,6 +14,10 @@ class Observer(models.Model):
     # Stored by the job that first loads or fits it, since the web process cannot.
     weights_hash = models.CharField(max_length=100, blank=True)
     source = models.TextField(blank=True)
+    revision = models.CharField(max_length=100, blank=True)  # the commit of its repository
+    prompts = models.JSONField(default=list, blank=True)
+    input_handling = models.TextField(blank=True)  # empty if the classifier does not report it
+    label_only = models.BooleanField(default=False)  # it names a class, gives no scores, and gets no search
 
     class Meta:
         ordering = ["pk"]
@@ -20,6 +25,30 @@ class Observer(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def description(self) -> str:
+        """For a paper's Methods. It says what is known of the classifier, and what is not."""
+        facts = [self.name] * (readable_name(self.name) != self.name)
+        facts += [f"revision {self.revision[:12]}"] * bool(self.revision)
+        facts.append(f"weights {self.weights_hash[:12]}" if self.weights_hash else "its weights have no hash")
+        saw = f"saw {self.input_handling}" if self.input_handling else "did not report how it crops or resizes an image"
+        scores = "; it named a class without giving scores, and so had no search" * self.label_only
+        return f"{readable_name(self.name)} ({', '.join(facts)}) {saw}{scores}."
+
+
+class ChatReply(models.Model):
+    """What a chat model said of one image. It outlives its study, so that no request is ever made twice."""
+
+    observer = models.ForeignKey(Observer, models.SET_NULL, null=True, related_name="replies")
+    request = models.CharField(max_length=64, db_index=True)  # the SHA-256 of the model, question and pixels
+    reply = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["observer", "request"], name="one_reply_per_request")]
+
+    def __str__(self) -> str:
+        return self.reply
 
 
 class MachineResult(models.Model):

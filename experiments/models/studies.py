@@ -73,6 +73,12 @@ class Study(models.Model):
     bonus_per_100_points = models.DecimalField(max_digits=6, decimal_places=3, default=0)
     encoder = models.CharField(max_length=100, blank=True)  # what counted every byte of this study
 
+    # What classifiers are shown and told. An empty text stands for the usual one, in classifiers/options.py.
+    machines_see_square = models.BooleanField(default=False)  # the participants' square, not the image stretched
+    prompt_template = models.CharField(max_length=200, blank=True)
+    class_prompts = models.JSONField(default=dict, blank=True)  # {class: prompt}, in place of the template
+    chat_question = models.TextField(blank=True)
+
     # What participants read. With no consent text there is no consent step.
     consent_text = models.TextField(blank=True)
     instructions_text = models.TextField(blank=True)

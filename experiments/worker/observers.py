@@ -9,6 +9,8 @@ from experiments.domain.base import jobs, store
 from experiments.models import Job, Observer, Study
 from laconic.core.errors import LaconicError
 
+RECORDED = ("source", "weights_hash", "revision", "prompts", "input_handling", "label_only")
+
 
 def classifier_of(observer: Observer) -> TraceableClassifier:
     """The prepared observer's classifier, which must be the one that its earlier results came from."""
@@ -36,8 +38,9 @@ def prepare(batch: list[Job]) -> None:
         # Locked, so that the study cannot open between this look at its status and the commit.
         is_draft = Study.objects.select_for_update(no_key=True).get(pk=study.pk).status == Study.Status.DRAFT
         if not observer.jobs.filter(kind=Job.Kind.SEARCH).exists():
-            observer.weights_hash, observer.source = classifier.weights_hash, classifier.source
-            observer.save(update_fields=["weights_hash", "source"])
+            for fact in RECORDED:
+                setattr(observer, fact, getattr(classifier, fact))
+            observer.save(update_fields=RECORDED)
             if not is_draft:
                 _queue_searches(observer)
 

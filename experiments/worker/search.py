@@ -23,7 +23,7 @@ def search(batch: list[Job]) -> None:
     classifier, names = classifier_of(observer), observer.study.class_set.mapping().names
     cells = observer.study.cells.main().filter(photo__in=[job.photo_id for job in batch])
     results = [_climb(observer, classifier, names, cell) for cell in cells.select_related("photo").order_by("pk")]
-    if observer.study.traits.makes_minimal_images:
+    if observer.study.traits.makes_minimal_images and not observer.label_only:
         tasks = (
             core_search.Task(store.source(cell.photo.digest), names.index(cell.label), cell.reduction)
             for cell in (result.cell for result in results)

@@ -8,12 +8,13 @@ from PIL import Image
 
 from classifiers.protocol import Classifier
 from laconic.bundle.reading import Row, setting_of
-from laconic.core.reductions import AXES, Setting, unit_step
+from laconic.core.reductions import AXES, Setting, is_blank, unit_step
 from laconic.core.search.judge import Criterion, Judge, Scores
 
 # In log odds. Float32 sums differ by about 1e-5 between processors, and a minimal image lies near the line by design.
 ROUNDING = 2e-3
 CRITERIA = {"minimal": Criterion.CORRECT, "confident": Criterion.CONFIDENT}
+SEARCH_THAT_ALLOWED_BLANKS = "1"
 
 
 class Disagreement(NamedTuple):
@@ -33,13 +34,16 @@ class Referee:
         self._scores = Scores(source, classifier.probabilities)
         self._is_blank_like = Judge(source, self._label, classifier).is_blank_like
 
-    def promises(self, image: Row, path: Sequence[Setting] | None) -> Iterator[Disagreement]:
+    def promises(self, image: Row, path: Sequence[Setting] | None, search_version: str) -> Iterator[Disagreement]:
         """A search's image meets its criterion, no unit step from it does, and all the way to it did."""
         setting, criterion = setting_of(image), CRITERIA[image["kind"]]
+        if is_blank(self._size, setting) and search_version != SEARCH_THAT_ALLOWED_BLANKS:
+            yield Disagreement("is a blank")
         if (margin := self._margin(setting, criterion)) <= 0:
             yield Disagreement(f"is not {criterion.name.lower()} here: {self._said(setting)}", -margin)
         for axis in AXES[image["reduction"]]:
-            if (step := unit_step(self._size, setting, axis)) and (margin := self._margin(step, criterion)) > 0:
+            step = unit_step(self._size, setting, axis)
+            if step and not is_blank(self._size, step) and (margin := self._margin(step, criterion)) > 0:
                 yield Disagreement(f"is not minimal here: {step} is {criterion.name.lower()} too", margin)
         if self._is_blank_like(setting) != image["blank_like"]:
             yield Disagreement(f"is {'not ' * image['blank_like']}blank-like here, against the record")

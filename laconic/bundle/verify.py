@@ -146,7 +146,7 @@ class _Check:
                 self.report.differences.append(f"{name}: its weights here are not those of the study")
             self._classify(name, classifier, mapping.names, with_paths)
 
-    def _load(self, observer: Row, model: str | None, mapping: ClassMapping) -> TraceableClassifier | baselines.Fitted:
+    def _load(self, observer: Row, model: str | None, mapping: ClassMapping) -> TraceableClassifier:
         if observer["file"]:
             return baselines.loads(member(self.folder, observer["file"]).read_bytes())
         if model is None and "@" in observer["observer"]:  # a bundle does not choose which of our files are opened
@@ -155,6 +155,8 @@ class _Check:
 
     def _classify(self, name: str, classifier: Classifier, names: tuple[str, ...], with_paths: bool) -> None:
         answers = {row["file"]: row["answer"] for row in read_rows(self.folder, VERDICTS) if row["observer"] == name}
+        results = [row for row in read_rows(self.folder, MACHINE_RESULTS) if row["observer"] == name]
+        versions = {(row["photo"], row["reduction"]): row["search_version"] for row in results}
         paths = defaultdict(list)
         for row in read_rows(self.folder, SEARCH_PATHS) if with_paths else ():
             if row["observer"] == name:
@@ -166,8 +168,9 @@ class _Check:
             referee, found = Referee(classifier, names, source, photo["label"]), []
             for image in images:
                 if image["kind"] in CRITERIA and image["observer"] == name:
-                    path = paths[image["photo"], image["reduction"]] if with_paths else None
-                    found.append((image["file"], list(referee.promises(image, path))))
+                    cell = image["photo"], image["reduction"]
+                    broken = referee.promises(image, paths[cell] if with_paths else None, versions.get(cell, ""))
+                    found.append((image["file"], list(broken)))
                 if (answer := answers.get(image["file"])) is not None:
                     found.append((image["file"], list(referee.answer(image, name, answer))))
             return found

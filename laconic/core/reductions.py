@@ -69,6 +69,11 @@ def rendered_size(size: Size, setting: Setting) -> Size:
     )
 
 
+def is_blank(size: Size, setting: Setting) -> bool:
+    """An image of one level or of one pixel. It shows nothing, so a right answer to it is luck."""
+    return setting.levels == 1 or rendered_size(size, setting) == (1, 1)
+
+
 def render(source: Image.Image, setting: Setting) -> Image.Image:
     """Crop, then lower the resolution, then the colour."""
     image = source.crop(setting[:4]).resize(rendered_size(source.size, setting), Image.Resampling.BOX)

@@ -3,6 +3,7 @@ import pytest
 
 from classifiers import catalogue, plugins
 from classifiers.mapping import ClassMapping
+from laconic import api
 from laconic.core.errors import LaconicError
 from tests.toys import Hue, noise
 
@@ -50,7 +51,7 @@ def test_a_bad_setting_says_why(monkeypatch, setting, message):
 @pytest.mark.parametrize(("row", "message"), [([0.5, 0.5], r"not \(1, 3\)"), ([3, -1, -1], "not give probabilities")])
 def test_wrong_outputs_are_refused_at_once(row, message):
     with pytest.raises(LaconicError, match=message):
-        plugins.Plugin(Answers(row), 3, "mine")
+        plugins.Plugin(Answers(row), MAPPING.names, "mine")
 
 
 def test_a_plugin_cannot_change_a_shared_photo():
@@ -59,7 +60,7 @@ def test_a_plugin_cannot_change_a_shared_photo():
             images[0].thumbnail((2, 2))
             return super().probabilities(images)
 
-    plugins.Plugin(Shrinks(), 3, "mine").probabilities([photo := noise((9, 9))])
+    plugins.Plugin(Shrinks(), MAPPING.names, "mine").probabilities([photo := noise((9, 9))])
     assert photo.size == (9, 9)
 
 
@@ -67,3 +68,25 @@ def test_a_plugin_cannot_change_a_shared_photo():
 def test_a_name_from_a_form_reaches_no_code_and_no_file(name):
     with pytest.raises(LaconicError):
         catalogue.check_name(name, local_files=False)
+
+
+class Says:
+    input_handling = "the middle of the image"
+
+    def __init__(self, *answers):
+        self.answers = lambda images: answers[: len(images)]
+
+
+def test_a_label_only_plugin_scores_its_answer_and_no_answer_is_a_tie():
+    classifier = plugins.Plugin(Says("blue", None), MAPPING.names, "mine")
+    assert (classifier.label_only, classifier.input_handling) == (True, "the middle of the image")
+    assert classifier.probabilities([noise((9, 9))] * 2).tolist() == [[0, 0, 1], [1 / 3] * 3]
+    with pytest.raises(LaconicError, match="gave 2 answers to 3 images"):
+        classifier.probabilities([noise((9, 9))] * 3)
+    with pytest.raises(LaconicError, match="'pink', which is neither"):
+        plugins.Plugin(Says("pink"), MAPPING.names, "mine")
+
+
+def test_a_label_only_classifier_gets_no_search():
+    with pytest.raises(LaconicError, match="gives no scores"):
+        api.minimise(noise((9, 9)), "red", api.load_classifier(Says("red"), MAPPING))

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from laconic.core.reductions import Setting, rendered_size, unit_step
+from laconic.core.reductions import Setting, is_blank, rendered_size, unit_step
 from laconic.core.search.forecast import chance_above_zero, forecast, tempered
 from laconic.core.search.judge import Criterion, Judge
 from laconic.core.search.strides import Reach, log_bytes, strides
@@ -103,7 +103,7 @@ class _Descent:
         return True
 
     def _is_minimal(self, setting: Setting) -> bool:
-        """If it is not, the tree has grown beyond it or lost it."""
+        """Try every unit step. One that succeeds is added to the tree, and a path that fails is cut from it."""
         steps = self._unit_steps(setting)
         # Estimates find a way on more cheaply, but only the true classifier can say that there is none.
         likely_goes_on = math.prod(1 - chance for chance in steps.values()) < 0.5
@@ -168,8 +168,9 @@ class _Descent:
         return end if self.tree.grow(start, end) else None
 
     def _unit_steps(self, start: Setting) -> dict[Setting, float]:
-        """Each with its chance of meeting the criterion, the likeliest first."""
-        if not (ends := [end for axis in self._axes if (end := unit_step(self._size, start, axis))]):
+        """Each with its chance of meeting the criterion, the likeliest first. Blanks, which never do, are left out."""
+        steps = (unit_step(self._size, start, axis) for axis in self._axes)
+        if not (ends := [end for end in steps if end and not is_blank(self._size, end)]):
             return {}
         mean, deviation = self._forecast(np.array(ends))
         chances = zip(ends, chance_above_zero(mean, deviation).tolist(), strict=True)

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import Setting, render
+from laconic.core.reductions import Setting, is_blank, render
 
 # An estimated margin nearer to zero than this is a close call, which the true classifier decides.
 ESTIMATE_ERROR = 2.0
@@ -68,11 +68,14 @@ class Judge:
         return self.margins[criterion][setting]
 
     def meets(self, setting: Setting, criterion: Criterion) -> bool:
+        """A blank meets no criterion: it shows nothing, so a right answer to it is luck."""
+        if is_blank(self.source.size, setting):
+            return False
         estimate = self.estimate(setting, criterion)
         return estimate > 0 if abs(estimate) > ESTIMATE_ERROR else self.truly_meets(setting, criterion)
 
     def truly_meets(self, setting: Setting, criterion: Criterion) -> bool:
-        """For what is expected to be a close call, where an estimate would be wasted."""
+        """For what is expected to be a close call, where an estimate would be wasted. Not for blanks."""
         if setting not in self._exact.known:
             self._learn(setting, self._exact)
         return self.margins[criterion][setting] > 0

@@ -15,7 +15,7 @@ from laconic.core.search.descent import descend
 from laconic.core.search.judge import Criterion, Judge
 
 # Stored with every result. Change it with anything that can change which images are found.
-VERSION = "1"
+VERSION = "2"
 
 
 class Task(NamedTuple):

@@ -46,13 +46,17 @@ def test_the_three_promises_hold(kind, size, reduction, roughness, seed):
 
 
 @pytest.mark.parametrize("size", [(512, 384), (512, 1), (3, 512)])
-def test_a_classifier_that_is_always_right_ends_on_one_grey_pixel_in_few_moves(size):
+def test_a_classifier_that_is_always_right_stops_just_above_a_blank_in_few_moves(size):
     classifier, task = Constant(0.6, 0.4), Task(noise(size), 0, "combined")
     outcome = search(classifier, task)
     assert_promises_kept(classifier, task, outcome)
-    assert (rendered_size(size, outcome.minimal.setting), outcome.minimal.setting.levels) == ((1, 1), 1)
+    assert (np.prod(rendered_size(size, outcome.minimal.setting)), outcome.minimal.setting.levels) == (2, 2)
     assert outcome.minimal.blank_like
     assert outcome.evaluations < 400
+
+
+def test_a_photo_of_one_pixel_has_no_minimal_image():
+    assert search(Constant(0.9, 0.1), Task(noise((1, 1)), 0, "colour")).minimal is None
 
 
 def test_a_tie_is_not_correct_and_a_half_is_not_confident():
