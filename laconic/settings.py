@@ -102,6 +102,7 @@ MIDDLEWARE = [
     "experiments.views.base.middleware.Safeguards",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",  # a view is private unless it says otherwise
     "django.contrib.messages.middleware.MessageMiddleware",
+    "experiments.views.base.repeats.RepeatedForms",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 TEMPLATES = [
@@ -114,7 +115,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "builtins": ["experiments.templatetags.seen"],
         },
     }
 ]

@@ -7,6 +7,7 @@ from experiments.models.jobs import Job
 from experiments.models.machines import ChatReply, MachineResult, Observer
 from experiments.models.photos import Collection, Photo, Verdict
 from experiments.models.publications import Publication
+from experiments.models.receipts import Receipt
 from experiments.models.reports import CrossVerdict, Report, ReportFile
 from experiments.models.studies import Cell, Study
 from experiments.models.trials import Action, Session, Trial

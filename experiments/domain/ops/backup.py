@@ -31,8 +31,8 @@ from laconic.site.storage import AtomicFileStorage
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-# Logins and rate counts are of the moment, and a stolen backup must not log anybody in.
-PASSING = {"sessions.session", "experiments.allowance"}
+# Logins, rate counts and receipts are of the moment, and a stolen backup must not log anybody in.
+PASSING = {"sessions.session", "experiments.allowance", "experiments.receipt"}
 
 
 class Contents(NamedTuple):

@@ -17,6 +17,7 @@ from experiments.domain.play import enrolment
 from experiments.forms.new_study import NewStudyForm
 from experiments.models import Study
 from experiments.views.base.guards import owner_view, study_view
+from experiments.views.base.repeats import repeatable
 from experiments.views.play.sessions import instructions_context
 from laconic.core.errors import LaconicError
 
@@ -53,6 +54,7 @@ def set_status(request: HttpRequest, study: Study) -> HttpResponse:
     return redirect("study", study.slug)
 
 
+@repeatable
 @study_view
 @require_POST
 def preview(request: HttpRequest, study: Study) -> HttpResponse:
