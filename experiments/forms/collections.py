@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from experiments.domain.curation import screening
 from experiments.domain.curation.classes import latest_sets
 from experiments.forms.classes import SharingForm
+from experiments.forms.merging import MergingForm
 from experiments.models import ClassSet, Collection, ImageClass, Photo
 
 
@@ -35,7 +36,7 @@ class NewCollectionForm(SharingForm):
         self.fields["class_set"].queryset = _sets_open_to(user)  # type: ignore[attr-defined]
 
 
-class CollectionForm(forms.Form):
+class CollectionForm(MergingForm, forms.Form):
     name = forms.CharField(max_length=100)
     class_set: forms.ModelChoiceField = forms.ModelChoiceField(
         None,
@@ -95,7 +96,7 @@ class GridForm(forms.Form):
         return photos.filter(label=label) if label else photos
 
 
-class PhotoForm(forms.ModelForm):
+class PhotoForm(MergingForm, forms.ModelForm):
     label = forms.ChoiceField(label="Class")
     url = forms.URLField(required=False, max_length=1000, label="Address of the original", assume_scheme="https")
 

@@ -1,10 +1,10 @@
 """Editing a class set, and what an edit does to the photos and drafts that use it."""
 
-import hashlib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 from django.db import transaction
@@ -12,6 +12,7 @@ from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Valu
 
 from classifiers.mapping import ClassMapping
 from classifiers.mapping_table import by_wnid, check_count, plain
+from experiments.domain.base import seen
 from experiments.models import Cell, ClassSet, ImageClass, Observer, Photo, Session, Study, Verdict
 from laconic.core.errors import LaconicError
 
@@ -52,7 +53,7 @@ def entries_from(mapping: ClassMapping, present: Sequence[Entry] = ()) -> list[E
 
 def fingerprint(class_set: ClassSet) -> str:
     """Changes whenever the set does, so that an edit of a stale page can be refused."""
-    return hashlib.sha256(repr(entries_of(class_set)).encode()).hexdigest()[:16]
+    return seen.fingerprint(entries_of(class_set))
 
 
 def photo_counts(class_set: ClassSet, photos: QuerySet[Photo] | None = None) -> dict[str, int]:
@@ -84,16 +85,26 @@ def checked(entries: Sequence[Entry], present: Sequence[Entry] = ()) -> list[Ent
     return list(tidy.values())
 
 
-def checked_edit(class_set: ClassSet, entries: Sequence[Entry], seen: str) -> list[Entry]:
-    if seen != fingerprint(class_set) or not class_set.is_latest:
-        raise LaconicError("These classes were changed while you were editing. Open them afresh, and edit again.")
+def check_current(class_set: ClassSet, began_from: str) -> None:
+    refusal = "These classes were changed while you were editing. Open them afresh, and edit again."
+    seen.check_unchanged(began_from, entries_of(class_set) if class_set.is_latest else "replaced", refusal)
+
+
+def checked_edit(class_set: ClassSet, entries: Sequence[Entry], began_from: str) -> list[Entry]:
+    check_current(class_set, began_from)
     return checked(entries, entries_of(class_set))
+
+
+def free_name(name: str) -> str:
+    """For a set that is named after its collection. The classes of a deleted collection stay, and keep their name."""
+    names = (name if n == 1 else f"{name[:90]} ({n})" for n in count(1))
+    return next(each for each in names if not ClassSet.objects.filter(name__iexact=each).exists())
 
 
 @transaction.atomic
 def create_set(name: str, owner: Any, entries: Sequence[Entry] | None) -> ClassSet:
     """Without entries the set is empty, and its first import fills it from the labels."""
-    # get_or_create also settles the race of a double click.
+    # get_or_create also settles the race of two sets of one name.
     class_set, is_new = latest_sets().get_or_create(name__iexact=name, defaults={"name": name, "owner": owner})
     if not is_new:
         raise LaconicError(f"There is a class set named “{name}” already.")
@@ -103,15 +114,15 @@ def create_set(name: str, owner: Any, entries: Sequence[Entry] | None) -> ClassS
 
 
 @transaction.atomic
-def save_edit(class_set: ClassSet, entries: Sequence[Entry], seen: str) -> ClassSet:
-    """Edits the set in place, or, if it is frozen, makes its next version. `seen` is the fingerprint edited from.
+def save_edit(class_set: ClassSet, entries: Sequence[Entry], began_from: str) -> ClassSet:
+    """Edits the set in place, or, if it is frozen, makes its next version. `began_from` is a `fingerprint`.
 
     Collections and drafts follow the edit. An opened study keeps its version, and the labels in its cells.
     """
     # Locked, so that no study opens and no import adds a photo between the checks and the commit.
     list(ClassSet.objects.select_for_update().filter(pk=class_set.pk))
     list(class_set.studies.select_for_update(no_key=True))
-    entries = checked_edit(class_set, entries, seen)
+    entries = checked_edit(class_set, entries, began_from)
     if entries == entries_of(class_set):
         return class_set
     before = class_set.mapping()

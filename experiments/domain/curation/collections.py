@@ -1,9 +1,12 @@
 """Making, changing and deleting collections."""
 
+from typing import Any
+
 from django.db import transaction
+from django.db.models import Count, Max
 
 from experiments.domain.curation import photos
-from experiments.domain.curation.classes import clear_previews
+from experiments.domain.curation.classes import clear_previews, create_set, entries_of, free_name
 from experiments.domain.curation.uploads import stop_import
 from experiments.models import ClassSet, Collection, Observer, Study, Verdict
 from laconic.core.errors import LaconicError
@@ -34,6 +37,23 @@ def save_collection(collection: Collection) -> None:
         clear_previews(drafts)
         Verdict.objects.filter(photo__collection=collection).delete()
     collection.save()
+
+
+def hand_over_classes(collection: Collection, former_owner_id: int | None) -> None:
+    """Its classes go with it to its new owner: a copy of them, if they also serve what the former owner keeps."""
+    class_set = collection.class_set
+    if class_set.owner_id in (None, collection.owner_id) or class_set.owner_id != former_owner_id:
+        return
+    if Collection.objects.filter(class_set__name=class_set.name).exclude(pk=collection.pk).exists():
+        collection.class_set = create_set(free_name(class_set.name), collection.owner, entries_of(class_set) or None)
+    else:
+        ClassSet.objects.filter(name=class_set.name).update(owner=collection.owner)
+        class_set.refresh_from_db()
+
+
+def contents(collection: Collection) -> dict[str, Any]:
+    """What deleting it would take. It differs after any photo is added or deleted."""
+    return collection.photos.aggregate(photos=Count("pk"), newest=Max("pk"))
 
 
 def is_in_use(collection: Collection) -> bool:

@@ -12,8 +12,9 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from experiments.domain.base.access import collections_for, may_curate
-from experiments.domain.curation.classes import create_set
-from experiments.domain.curation.collections import delete_collection, is_in_use, save_collection
+from experiments.domain.base.seen import check_unchanged
+from experiments.domain.curation.classes import create_set, free_name
+from experiments.domain.curation.collections import contents, delete_collection, is_in_use, save_collection
 from experiments.forms.collections import CollectionForm, NewCollectionForm
 from experiments.models import Collection, Photo
 from laconic.core.errors import LaconicError
@@ -50,7 +51,7 @@ def new(request: HttpRequest) -> HttpResponse:
         name = form.cleaned_data["name"]
         try:
             with transaction.atomic():
-                class_set = form.cleaned_data["class_set"] or create_set(name, form.owner, None)
+                class_set = form.cleaned_data["class_set"] or create_set(free_name(name), form.owner, None)
                 save_collection(collection := Collection(name=name, class_set=class_set, owner=form.owner))
             return redirect("collection_upload", collection.pk)
         except LaconicError as error:
@@ -60,16 +61,30 @@ def new(request: HttpRequest) -> HttpResponse:
 
 def settings(request: HttpRequest, pk: int) -> HttpResponse:
     collection = own_collection(request, pk)
-    form = CollectionForm(collection, request.POST or None)
+    form = _save(request, pk) if request.method == "POST" else CollectionForm(collection)
+    if form.is_valid():
+        messages.success(request, "Saved.")
+        return redirect("collection_settings", pk)
+    context = {
+        "collection": collection,
+        "may_curate": True,
+        "form": form,
+        "in_use": is_in_use(collection),
+        "contents": contents(collection),
+    }
+    return render(request, "collections/settings.html", context, status=400 if form.is_bound else 200)
+
+
+@transaction.atomic
+def _save(request: HttpRequest, pk: int) -> CollectionForm:
+    collection = get_object_or_404(Collection.objects.select_for_update(no_key=True), pk=pk)
+    form = CollectionForm(collection, request.POST)
     if form.is_valid():
         try:
             save_collection(Collection(pk=pk, owner=collection.owner, **form.cleaned_data))
-            messages.success(request, "Saved.")
-            return redirect("collection_settings", pk)
         except LaconicError as error:
             form.add_error(None, str(error))
-    context = {"collection": collection, "may_curate": True, "form": form, "in_use": is_in_use(collection)}
-    return render(request, "collections/settings.html", context, status=400 if form.is_bound else 200)
+    return form
 
 
 @require_POST
@@ -78,6 +93,8 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         if request.POST.get("confirm") != "on":
             raise LaconicError("Tick the box to confirm.")
+        changed = "Nothing was deleted, as its photos have changed since your page was opened."
+        check_unchanged(request.POST.get("seen"), contents(collection), changed)
         delete_collection(collection)
     except LaconicError as error:
         messages.error(request, str(error))

@@ -1,10 +1,12 @@
 """Reviewing photos: a collection's grid, and each photo with its ladders."""
 
 import re
+from collections.abc import Sequence
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,6 +16,7 @@ from django.views.decorators.http import require_POST
 
 from experiments.domain.base import jobs, store
 from experiments.domain.base.access import collections_for, may_curate
+from experiments.domain.base.seen import Stale, check_unchanged
 from experiments.domain.curation import photos, screening
 from experiments.forms.collections import GridForm, PhotoForm
 from experiments.models import Collection, Photo
@@ -23,6 +26,9 @@ from laconic.core.ladder import ladder
 from laconic.core.reductions import REDUCTIONS
 
 PHOTOS_A_PAGE = 60
+CHANGED_MEANWHILE = (
+    "Nothing was done, as these photos have changed since your page was opened. Look again, then repeat it."
+)
 
 
 def grid(request: HttpRequest, pk: int) -> HttpResponse:
@@ -30,16 +36,22 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
         raise BadRequest("There is no such filter.")
     if request.method == "POST":
         return _act(request, own_collection(request, pk), form)
-    collection = visible_collection(request, pk)
+    return _grid(request, visible_collection(request, pk), form)
+
+
+def _grid(request: HttpRequest, collection: Collection, form: GridForm, ticked: Sequence[int] = ()) -> HttpResponse:
     mapping = collection.class_set.mapping()
     counts = dict(form.of_every_class(collection).values_list("label").annotate(Count("pk")).order_by())
     shown = form.photos(collection).order_by("label", "pk").prefetch_related("verdicts")
     pages, label = Paginator(shown, PHOTOS_A_PAGE), form.cleaned_data["label"]
     pages.count = counts.get(label, 0) if label else sum(counts.values())  # or it would run the filter again
     job = screening.screening_jobs(collection).order_by("pk").last()
+    curates = may_curate(request.user, collection)
     context = {
         "collection": collection,
-        "may_curate": may_curate(request.user, collection),
+        "may_curate": curates,
+        "matching": _ids(form.photos(collection)) if curates else [],
+        "ticked": ticked,
         "form": form,
         "names": mapping.names,
         "counts": (dict.fromkeys(mapping.names, 0) | counts).items(),  # retired photos may be of a former class
@@ -50,17 +62,30 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
         "screening": job,
         "is_screening": job and job.status in jobs.UNFINISHED,
     }
-    return render(request, "collections/grid.html", context)
+    return render(request, "collections/grid.html", context, status=409 if request.method == "POST" else 200)
+
+
+def _ids(chosen: QuerySet[Photo]) -> list[int]:
+    return sorted(chosen.values_list("pk", flat=True))
 
 
 def _act(request: HttpRequest, collection: Collection, form: GridForm) -> HttpResponse:
-    chosen = form.photos(collection)
-    if "all" not in request.POST:
-        ids = [text for text in request.POST.getlist("photo") if re.fullmatch(r"[0-9]{1,18}", text)]
-        chosen = collection.photos.filter(pk__in=ids)
+    ticked = [int(text) for text in request.POST.getlist("photo") if re.fullmatch(r"[0-9]{1,18}", text)]
+    seen, matching = request.POST.get("seen"), form.photos(collection)
     try:
-        count, done = _apply(request.POST.get("action"), collection, chosen, request.POST.get("to", ""))
+        with transaction.atomic():
+            chosen = matching if "all" in request.POST else collection.photos.filter(pk__in=ticked)
+            ids = _ids(chosen.select_for_update(no_key=True))
+            # Ticked photos need only still match the filter, so that an import under way does not refuse every edit.
+            if "all" in request.POST or matching.filter(pk__in=ticked).count() < len(ticked):
+                check_unchanged(seen, _ids(matching), CHANGED_MEANWHILE)
+            count, done = _apply(request.POST.get("action"), collection, chosen, request.POST.get("to", ""))
+            if count > len(ids):  # a lock cannot keep other photos from joining the filter
+                raise Stale(CHANGED_MEANWHILE)
         messages.success(request, f"{count:,} photo{pluralize(count)} {done}.")
+    except Stale as error:
+        messages.error(request, str(error))
+        return _grid(request, collection, form, ticked)
     except LaconicError as error:
         messages.error(request, str(error))
     return redirect(request.get_full_path())
@@ -95,9 +120,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     photo = get_object_or_404(visible.select_related("collection__class_set"), pk=pk)
     form = None
     if may_curate(request.user, photo.collection):
-        form = PhotoForm(request.POST or None, instance=photo)
+        form = _save(request, pk) if request.method == "POST" else PhotoForm(instance=photo)
         if form.is_valid():
-            form.save()
             messages.success(request, "Saved.")
             return redirect("photo", pk)
     elif request.method == "POST":
@@ -106,6 +130,14 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     ladders = {name: [str(setting) for setting in ladder(source, name)] for name in REDUCTIONS}
     context = {"photo": photo, "form": form, "ladders": ladders}
     return render(request, "collections/photo.html", context, status=400 if form and form.is_bound else 200)
+
+
+@transaction.atomic
+def _save(request: HttpRequest, pk: int) -> PhotoForm:
+    form = PhotoForm(request.POST, instance=get_object_or_404(Photo.objects.select_for_update(no_key=True), pk=pk))
+    if form.is_valid():
+        form.save()
+    return form
 
 
 urlpatterns = [
