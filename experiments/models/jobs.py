@@ -19,6 +19,7 @@ class Job(models.Model):
         RESULTS = "results"  # compute a study's statistics and figures
         FREEZE = "freeze"  # pack a challenge's test set
         LEADERBOARD = "leaderboard"  # enter a study's classifier in its challenge
+        TIDY = "tidy"  # clear what has been deleted off the disk
 
     class Status(models.TextChoices):
         QUEUED = "queued"

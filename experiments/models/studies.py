@@ -88,6 +88,7 @@ class Study(models.Model):
     # Recruitment. Each exit is a completion code or a return URL.
     platform = models.CharField(max_length=10, choices=Platform, default=Platform.LINK)
     id_parameter = models.CharField(max_length=50, blank=True)  # blank: the platform's usual one
+    requires_signed_links = models.BooleanField(default=False, db_default=False)  # on Prolific only
     exit_completed = models.CharField(max_length=1000, blank=True)
     exit_failed_checks = models.CharField(max_length=1000, blank=True)
     exit_no_consent = models.CharField(max_length=1000, blank=True)
@@ -136,6 +137,7 @@ class Cell(PhotoFacts):
         MAIN = "main"
         PRACTICE = "practice"
         CATCH = "catch"
+        ERASED = "erased"  # was a cross-test's main cell, until the person whose image it showed withdrew
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="cells")
     photo = models.ForeignKey(Photo, models.PROTECT, related_name="cells")

@@ -21,6 +21,23 @@ class Session(models.Model):
         NO_CONSENT = "no_consent"
         SCREENED_OUT = "screened_out"
 
+    class Reason(models.TextChoices):
+        """Why a session is flagged or excluded. Exports and the Methods text give these, and never typed words."""
+
+        FAILED_CATCH_TRIALS = "failed_catch_trials", "Failed catch trials"
+        CHANCE_ACCURACY = "chance_accuracy", "Chance accuracy"
+        VOID_GUESSES = "void_guesses", "Guessing at the void"
+        INHUMAN_SPEED = "inhuman_speed", "Inhuman speed"
+        LONG_ABSENCE = "long_absence", "Long absence from the tab"
+        TOO_EARLY = "too_early", "Right far earlier than others"
+        NOT_SENT = "not_sent", "Not sent by the platform"
+        RETURNED = "returned", "Returned their submission"
+        REJECTED = "rejected", "Rejected on the platform"
+        REPEATED = "repeated", "Took part more than once"
+        PILOT = "pilot", "Pilot or test"
+        TECHNICAL = "technical", "Technical fault"
+        OTHER = "other", "Another reason"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="sessions")
     # `token` lets a person play, and is given again to anyone with the platform id.
     # `key` also allows withdrawal, so it is shown only once.
@@ -35,8 +52,11 @@ class Session(models.Model):
     started_at = models.DateTimeField(default=timezone.now)
     last_trial_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)
+    answered_at = models.DateTimeField(null=True, blank=True)  # when the closing questions were sent
     is_excluded = models.BooleanField(default=False)
-    exclusion_reason = models.CharField(max_length=200, blank=True)
+    exclusion_reason = models.CharField(max_length=200, choices=Reason, blank=True)
+    # It may name people, so only those who see platform ids see it.
+    exclusion_note = models.CharField(max_length=200, blank=True, default="", db_default="")
     # Withdrawal deletes the trials and answers. What the payment list needs stays here.
     withdrawn_at = models.DateTimeField(null=True, blank=True)
     flags_at_withdrawal = models.JSONField(default=list, blank=True)
@@ -58,6 +78,10 @@ class TrialQuerySet(models.QuerySet["Trial"]):
     def main(self) -> "TrialQuerySet":
         """Not practice or catch trials."""
         return self.filter(cell__role=Cell.Role.MAIN)
+
+    def scored(self) -> "TrialQuerySet":
+        """The trials whose points are paid for. They stay earned when a cross-test's image is erased."""
+        return self.filter(cell__role__in=[Cell.Role.MAIN, Cell.Role.ERASED])
 
     def counted(self) -> "TrialQuerySet":
         """The trials that results rest on: ended, not practice or catch, and neither previewed nor excluded."""
