@@ -24,7 +24,7 @@ from laconic.core.errors import LaconicError
 from laconic.core.reductions import REDUCTIONS, Setting, is_valid, original, render
 from laconic.core.search.procedure import Outcome, Task, search_many
 from laconic.core.search.results import MinimalImage, Result
-from laconic.core.source import load_source, to_source
+from laconic.core.source import load_source
 from laconic.files.datasets import Found
 
 __all__ = [
@@ -87,10 +87,15 @@ def minimise_many(
         raise LaconicError(f"{loaded.name} names a class but gives no scores, and a search needs scores to steer by.")
     labeller, names = Labeller(loaded.classes), loaded.classes.names
     unreported: deque[tuple[Task, int]] = deque()
+    refusals: list[LaconicError] = []
 
     def tasks() -> Iterator[Task]:
         for image, label in photos:
-            source, position = _source(image), names.index(labeller.class_of(Found("", str(label))))
+            try:
+                source, position = _source(image), names.index(labeller.class_of(Found("", str(label))))
+            except LaconicError as error:
+                refusals.append(error)  # raised once the photos before it have their results
+                return
             original_bytes = png_bytes(source)
             for reduction in reductions:
                 unreported.append((task := Task(source, position, reduction), original_bytes))
@@ -105,6 +110,8 @@ def minimise_many(
             weights_hash = loaded.observer.weights_hash
             yield Result.of(task, early.pop(turn), names[task.label], loaded.name, weights_hash, original_bytes)
             turn += 1
+    if refusals:
+        raise refusals[0]
 
 
 def reduce(image: Photo, setting: Sequence[int] | None = None) -> Image.Image:
@@ -138,7 +145,10 @@ def _mapping(classes: Classes) -> ClassMapping:
     if classes is None or isinstance(classes, ClassMapping):
         return classes or default_mapping()
     if isinstance(classes, str | os.PathLike):
-        return read_mapping(Path(classes))
+        try:
+            return read_mapping(Path(classes))
+        except OSError as error:
+            raise LaconicError(f"The class table {classes} cannot be read: {error.strerror}.") from error
     names, default = tuple(map(str, classes)), default_mapping()
     check_count(len(names))
     if len(set(names)) < len(names):
@@ -155,8 +165,6 @@ def _source(image: Photo) -> Image.Image:
                 f"not {image.dtype} in the shape {image.shape}."
             )
         image = Image.fromarray(image)
-    if isinstance(image, Image.Image):
-        return to_source(image)
     try:
         return load_source(image)
     except LaconicError as error:

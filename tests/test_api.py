@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -43,9 +45,30 @@ def test_results_come_in_order_and_show_as_pictures_even_without_an_image():
         ((np.zeros((9, 9, 3)), "red", HUE), "uint8"),
         ((np.zeros((3, 9, 9), np.uint8), "red", HUE), "shape"),
         (("missing.jpg", "red", HUE), "missing.jpg"),
+        ((Image.new("RGB", (0, 0)), "red", HUE), "no pixels"),
         ((PHOTO, "red", len), "not a classifier"),
     ],
 )
 def test_bad_arguments_say_why(arguments, message):
     with pytest.raises(api.LaconicError, match=message):
         api.minimise(*arguments)
+
+
+def test_a_photo_that_cannot_be_read_costs_none_of_the_results_before_it():
+    results = api.minimise_many([(PHOTO, "red")] * 5 + [("missing.jpg", "red")], HUE, "colour")
+    assert [next(results).label for _ in range(5)] == ["red"] * 5
+    with pytest.raises(api.LaconicError, match=r"missing\.jpg"):
+        next(results)
+
+
+def test_an_image_cut_short_and_a_missing_class_table_say_why():
+    PHOTO.save(file := io.BytesIO(), "PNG")
+    with pytest.raises(api.LaconicError, match="truncated"):
+        api.reduce(Image.open(io.BytesIO(file.getvalue()[:500])))
+    with pytest.raises(api.LaconicError, match=r"nowhere\.tsv cannot be read"):
+        api.load_classifier(Hue(), "nowhere.tsv")
+
+
+def test_importing_leaves_pillows_limit_alone():
+    code = "from PIL import Image as I; was = I.MAX_IMAGE_PIXELS; import laconic.api; assert I.MAX_IMAGE_PIXELS == was"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -2,52 +2,32 @@
 
 import hashlib
 import io
-import threading
-from contextlib import nullcontext
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple, cast
 
 import numpy as np
-import pi_heif
-from PIL import Image, ImageCms, ImageOps, TiffImagePlugin, UnidentifiedImageError
+from PIL import Image, ImageCms, TiffImagePlugin
 
+from laconic.core.decoding import FORMATS, LARGE_PIXELS, decoded
 from laconic.core.errors import LaconicError
+from laconic.core.orientation import Box, orientation_of
 from laconic.core.reductions import scaled
 
 LONG_SIDE = 512
-MAX_PIXELS = 210_000_000  # the largest phone sensors have 200 million
-MAX_SIDE = 65_535  # JPEG's own limit; a resize needs memory in proportion to the longest side
-# Named, because some of Pillow's other readers run outside programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "PPM", "JPEG2000", "AVIF", "HEIF")
-
-pi_heif.register_heif_opener()
-if Image.MAX_IMAGE_PIXELS:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
-
-# Threads take turns at photos above this size, so that memory does not grow with the number of cores.
-_LARGE = 25_000_000
-_one_large_photo = threading.Lock()
-_TOO_LARGE = f"the limit is {MAX_PIXELS // 10**6} million pixels, and {MAX_SIDE:,} a side"
+STRIP_PIXELS = 4_000_000
 
 
-def load_source(file: str | Path | IO[bytes]) -> Image.Image:
+class GreyRange(NamedTuple):
+    top: int  # the value of white, or if inverted, of black
+    is_inverted: bool
+
+
+def load_source(photo: str | Path | IO[bytes] | Image.Image) -> Image.Image:
     """The source of a photo in any usual format, which is told by its content and not by its name."""
-    try:
-        with Image.open(file, formats=FORMATS) as image:
-            pixels = image.width * image.height
-            if pixels > MAX_PIXELS or max(image.size) > MAX_SIDE:
-                raise LaconicError(f"too large at {image.width:,} × {image.height:,}: {_TOO_LARGE}")
-            with _one_large_photo if pixels > _LARGE else nullcontext():
-                return to_source(image)
-    except LaconicError:
-        raise
-    except UnidentifiedImageError as error:
-        raise LaconicError("not a readable image: it is no JPEG, PNG, HEIC or other known format") from error
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise LaconicError(f"too large: {_TOO_LARGE}") from error
-    except Exception as error:  # on damaged files, decoders raise errors of nearly every kind
-        raise LaconicError(f"not a readable image: {getattr(error, 'strerror', None) or error}") from error
+    with decoded(photo) as image:
+        return to_source(image)
 
 
 def is_image(file: IO[bytes]) -> bool:
@@ -59,21 +39,39 @@ def is_image(file: IO[bytes]) -> bool:
 
 def to_source(image: Image.Image) -> Image.Image:
     """Upright 8-bit sRGB on white, without metadata, and no longer than LONG_SIDE."""
-    white = _white_value(image)
-    image = ImageOps.exif_transpose(image)
-    profile = image.info.get("icc_profile")
-    if image.mode == "F" or image.mode.startswith("I"):
-        image = _eight_bits(image, white)
-    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
-    image.info.pop("transparency", None)
-    image = _srgb(image, profile)
-    if alpha:
-        image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
-    if (long_side := max(image.size)) > LONG_SIDE:
-        size = scaled(image.width, LONG_SIDE, long_side), scaled(image.height, LONG_SIDE, long_side)
-        image = image.resize(size, Image.Resampling.LANCZOS)
-    image.info = {}
-    return image
+    image.load()
+    orientation, grey_range = orientation_of(image), _grey_range(image)
+    width, height = orientation.upright_size(image.size)
+    long_side = max(width, height, LONG_SIDE)
+    size = scaled(width, LONG_SIDE, long_side), scaled(height, LONG_SIDE, long_side)
+
+    def part(box: Box) -> Image.Image:
+        return _srgb_on_white(orientation.upright_part(image, box), grey_range)
+
+    if width * height <= LARGE_PIXELS:
+        source = part((0, 0, width, height))
+    else:
+        source = _shrunk_one_way(part, (width, height), size)
+    source = source.resize(size, Image.Resampling.LANCZOS)
+    source.info = {}
+    return source
+
+
+def _shrunk_one_way(part: Callable[[Box], Image.Image], size: tuple[int, int], goal: tuple[int, int]) -> Image.Image:
+    """The first of a resize's two passes, a strip at a time, so that a large photo is in memory only once."""
+    width, height = size
+    # Pillow's own choice of which pass comes first, so that the pixels are those of a single resize.
+    if height - goal[1] > 2 * (width - goal[0]):
+        shrunk, step = Image.new("RGB", (width, goal[1])), STRIP_PIXELS // height
+        for left in range(0, width, step):
+            strip = part((left, 0, min(left + step, width), height))
+            shrunk.paste(strip.resize((strip.width, goal[1]), Image.Resampling.LANCZOS), (left, 0))
+    else:
+        shrunk, step = Image.new("RGB", (goal[0], height)), STRIP_PIXELS // width
+        for top in range(0, height, step):
+            strip = part((0, top, width, min(top + step, height)))
+            shrunk.paste(strip.resize((goal[0], strip.height), Image.Resampling.LANCZOS), (0, top))
+    return shrunk
 
 
 def digest(source: Image.Image) -> str:
@@ -81,20 +79,38 @@ def digest(source: Image.Image) -> str:
     return hashlib.sha256(b"%d,%d," % source.size + source.tobytes()).hexdigest()
 
 
-def _white_value(image: Image.Image) -> int:
-    """What stands for white, should the image be grey with more than 8 bits."""
+def _srgb_on_white(image: Image.Image, grey_range: GreyRange | None) -> Image.Image:
+    profile = image.info.get("icc_profile")
+    if grey_range:
+        image = _eight_bits(image, grey_range)
+    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+    image.info.pop("transparency", None)
+    image = _srgb(image, profile if isinstance(profile, bytes) else None)
+    return Image.composite(image, Image.new("RGB", image.size, "white"), alpha) if alpha else image
+
+
+def _grey_range(image: Image.Image) -> GreyRange | None:
+    """For grey with more than 8 bits, which Pillow's own conversion would clip."""
+    if image.mode != "F" and not image.mode.startswith("I"):
+        return None
+    tiff_tags = getattr(image, "tag_v2", {})
     if image.mode == "F":
-        return 1
-    twelve_bits = getattr(image, "tag_v2", {}).get(TiffImagePlugin.BITSPERSAMPLE) == (12,)
-    return 4095 if twelve_bits else 65535
+        top = 1
+    elif tiff_tags.get(TiffImagePlugin.BITSPERSAMPLE) == (12,):
+        top = 4095
+    elif image.mode == "I" and image.format != "PPM" and cast(int, image.getextrema()[1]) <= 255:
+        top = 255  # 8-bit values in wider integers, as numpy makes them
+    else:
+        top = 65535
+    return GreyRange(top, is_inverted=tiff_tags.get(TiffImagePlugin.PHOTOMETRIC_INTERPRETATION) == 0)
 
 
-def _eight_bits(image: Image.Image, white: int) -> Image.Image:
-    """Scales deep grey, which Pillow's own conversion would clip."""
-    values = np.asarray(image)
-    if not 0 <= values.min() <= values.max() <= white:
-        raise LaconicError(f"its grey values lie outside 0 to {white}, so white is unknown: save it with 8 or 16 bits")
-    grey = Image.fromarray(np.rint(values * np.float32(255 / white)).astype(np.uint8))
+def _eight_bits(image: Image.Image, grey_range: GreyRange) -> Image.Image:
+    values, top = np.asarray(image), grey_range.top
+    if not 0 <= values.min() <= values.max() <= top:
+        raise LaconicError(f"its grey values lie outside 0 to {top}, so white is unknown: save it with 8 or 16 bits")
+    levels = np.rint(values * np.float32(255 / top)).astype(np.uint8)
+    grey = Image.fromarray(255 - levels if grey_range.is_inverted else levels)
     if (clear := image.info.get("transparency")) is not None:
         grey.putalpha(Image.fromarray(values != clear))
     return grey

@@ -1,13 +1,15 @@
 import csv
 import io
+import itertools
 import struct
 import zlib
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 from laconic.core.errors import LaconicError
 from laconic.core.source import digest, load_source, to_source
@@ -113,3 +115,67 @@ def test_a_file_cut_short_is_refused(format, share):
     data = saved(Image.effect_mandelbrot((64, 64), (-2, -1, 1, 1), 50), format).read()
     with pytest.raises(LaconicError, match="not a readable image"):
         load_source(io.BytesIO(data[: int(len(data) * share)]))
+
+
+def test_awkward_metadata_and_white_at_zero(test_data):
+    folder = test_data / "awkward-imports"
+    assert load_source(folder / "exif-mistyped/cat/turned.jpg").size == (20, 40)
+    assert load_source(folder / "tiff16-white-is-zero/cat/white.tif").getcolors() == [(81, (255, 255, 255))]
+
+
+def noise(size, mode="RGBA"):
+    return Image.frombytes(mode, size, np.random.default_rng(0).bytes(size[0] * size[1] * len(mode)))
+
+
+def turned(orientation):
+    exif = Image.Exif()
+    exif[0x0112], exif[0x011A], exif[0x010F] = orientation, 72.0, "A camera"
+    return exif
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("size", [(700, 540), (900, 130)])
+def test_a_large_photo_shrunk_in_strips_has_the_pixels_of_one_resize(monkeypatch, orientation, size):
+    file = saved(noise(size), exif=turned(orientation), compress_level=0)
+    upright = ImageOps.exif_transpose(Image.open(file))
+    flat = Image.composite(upright.convert("RGB"), Image.new("RGB", upright.size, "white"), upright)
+    whole = load_source(file)
+    monkeypatch.setattr("laconic.core.source.LARGE_PIXELS", 1000)
+    monkeypatch.setattr("laconic.core.source.STRIP_PIXELS", 40_000)
+    assert load_source(file).tobytes() == whole.tobytes() == flat.resize(whole.size, Image.Resampling.LANCZOS).tobytes()
+
+
+@pytest.mark.filterwarnings("ignore:::PIL")
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
+def test_no_damage_to_exif_costs_the_photo(format):
+    exif = turned(6).tobytes()[6:]
+    data = saved(noise((8, 4), "RGB"), format, exif=turned(6)).read()
+    start = data.index(exif)
+    for at, value in itertools.product(range(start, start + len(exif)), (0, 1, 2, 7, 11, 255)):
+        assert load_source(io.BytesIO(data[:at] + bytes([value]) + data[at + 1 :])).size in [(8, 4), (4, 8)]
+
+
+@pytest.mark.parametrize("comment", ["damaged", "very long"])
+def test_a_comment_that_pillow_refuses_costs_neither_the_png_nor_its_orientation(comment):
+    texts = PngImagePlugin.PngInfo()
+    texts.add_text("Comment", "word" * (10**6 if comment == "very long" else 1), zip=comment == "very long")
+    data = saved(noise((8, 4)), pnginfo=texts, exif=turned(6)).read().replace(b"word", b"ward")
+    assert digest(load_source(io.BytesIO(data))) == digest(load_source(saved(noise((8, 4)), exif=turned(6))))
+
+
+def test_lack_of_memory_is_named(monkeypatch):
+    file = saved(Image.new("RGB", (4, 4)))
+    monkeypatch.setattr(PngImagePlugin.PngImageFile, "load", Mock(side_effect=MemoryError))
+    with pytest.raises(LaconicError, match="not enough free memory"):
+        load_source(file)
+
+
+def test_pillows_own_limit_neither_binds_us_nor_is_left_changed(monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    assert load_source(saved(Image.new("RGB", (9, 9)), "TIFF")).size == (9, 9)
+    assert Image.MAX_IMAGE_PIXELS == 10
+
+
+@pytest.mark.parametrize(("value", "grey"), [(200, 200), (32896, 128)])
+def test_wide_integers_hold_eight_or_sixteen_bits(value, grey):
+    assert load_source(Image.fromarray(np.full((2, 2), value, np.int32))).getpixel((0, 0)) == (grey,) * 3

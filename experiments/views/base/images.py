@@ -7,15 +7,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.views.decorators.cache import cache_control
-from PIL import ImageOps
 
 from experiments.domain.base import store
 from experiments.domain.base.access import may_see_photo
 from experiments.models import Photo
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import is_valid, parse_setting
+from laconic.core.reductions import is_valid, parse_setting, scaled
 
-THUMBNAIL_SIZE = (240, 240)
+THUMBNAIL_SIDE = 240
 cached_privately = cache_control(private=True, max_age=86400)
 
 
@@ -43,8 +42,9 @@ def image(request: HttpRequest, pk: int) -> HttpResponse:
 
 @cached_privately
 def thumbnail(request: HttpRequest, pk: int) -> HttpResponse:
-    jpeg = io.BytesIO()
-    ImageOps.contain(store.source(_visible_photo(request, pk).digest), THUMBNAIL_SIZE).save(jpeg, "JPEG", quality=85)
+    source, jpeg = store.source(_visible_photo(request, pk).digest), io.BytesIO()
+    width, height = (scaled(side, THUMBNAIL_SIDE, max(source.size)) for side in source.size)
+    source.resize((width, height)).save(jpeg, "JPEG", quality=85)
     return HttpResponse(jpeg.getvalue(), "image/jpeg")
 
 
