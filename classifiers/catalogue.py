@@ -40,7 +40,7 @@ def load(name: str, mapping: ClassMapping) -> TraceableClassifier:
     if not needs_members(name):
         return plugins.load(name, mapping.names)
     members = mapping.member_indices()
-    from classifiers.network import Network
+    from classifiers.network import MemberMeans, Network
     from classifiers.zoo import build
 
-    return Network(build(name), members)
+    return Network(build(name), MemberMeans(members))

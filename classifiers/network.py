@@ -1,43 +1,75 @@
-"""An ImageNet network as a classifier of a study's classes."""
+"""A network as a classifier of a study's classes."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
 from classifiers import runtimes
 from classifiers.protocol import TraceableClassifier, stretched_to
-from classifiers.zoo import Model
+from classifiers.runtimes.base import probes
+from classifiers.zoo import IMAGENET_CLASSES, Model
+from laconic.core.errors import LaconicError
+from laconic.core.search.judge import WIDEST_ERROR, Estimator
+
+# From the module's outputs for one image to the classes' scores, which sum to 1.
+Head = Callable[[np.ndarray], np.ndarray]
 
 
 class Network(TraceableClassifier):
     """Safe to call from many threads. An image's scores never depend on what else is being classified."""
 
-    def __init__(self, model: Model, members: list[list[int]], runtime: runtimes.Runtime | None = None) -> None:
+    def __init__(self, model: Model, head: Head, runtime: runtimes.Runtime | None = None) -> None:
         self.source, self.weights_hash = model.source, model.weights_hash
         self._size, self.input_handling = model.size, stretched_to(model.size)
-        self._members = np.concatenate(members)
-        self._counts = np.array([len(each) for each in members])
-        self._runtime = runtime or runtimes.best(model)
-        self.threads = self._runtime.threads
-        self.photos_at_once = self._runtime.photos_at_once
-        self.estimates = self._estimates if self._runtime.rough else None
+        self._head, self._runtime = head, runtime or runtimes.best(model)
+        self.threads, self.photos_at_once = self._runtime.threads, self._runtime.photos_at_once
+        self.device = self._runtime.device
+        self._building = threading.Lock()
+        self._probe_scores = self._scores(self._runtime.exact, probes(self._size))
+        if not np.isfinite(self._probe_scores).all():
+            raise LaconicError(f"{model.source} gives outputs that are not numbers")
 
     def probabilities(self, images: Sequence[Image.Image]) -> np.ndarray:
-        return self._scores(self._runtime.exact, images)
+        return self._scores(self._runtime.exact, self._pixels(images)) if images else self._probe_scores[:0]
 
-    def _estimates(self, images: Sequence[Image.Image]) -> np.ndarray:
-        assert self._runtime.rough
-        return self._scores(self._runtime.rough, images)
+    @property
+    def estimator(self) -> Estimator | None:
+        with self._building:  # several searches start at once
+            return self._estimator
 
-    def _scores(self, run: runtimes.Logits, images: Sequence[Image.Image]) -> np.ndarray:
-        if not images:
-            return np.empty((0, len(self._counts)))
-        logits = run([np.array(image.resize(self._size, Image.Resampling.BILINEAR)) for image in images])
-        return np.stack([self._class_scores(row) for row in logits])
+    @cached_property
+    def _estimator(self) -> Estimator | None:
+        if not (rough := self._runtime.make_rough()):
+            return None
+        with np.errstate(all="ignore"):
+            errors = np.log(self._scores(rough, probes(self._size)) / self._probe_scores)
+        # For five networks, this is about twice the largest error in a margin on a hundred minimal images.
+        error = 0.5 + 2.5 * float(np.ptp(errors, axis=1).max())
+        if not error <= WIDEST_ERROR:  # also if it is not a number
+            return None
+        return Estimator(lambda images: self._scores(rough, self._pixels(images)), error)
 
-    def _class_scores(self, logits: np.ndarray) -> np.ndarray:
-        """The mean of each class's members, since a sum would favour the classes that have many."""
+    def _pixels(self, images: Sequence[Image.Image]) -> list[np.ndarray]:
+        return [np.asarray(image.resize(self._size, Image.Resampling.BILINEAR)) for image in images]
+
+    def _scores(self, run: runtimes.Outputs, pixels: Sequence[np.ndarray]) -> np.ndarray:
+        return np.stack([self._head(row) for row in run(pixels)])
+
+
+class MemberMeans:
+    """The head of an ImageNet network: the mean of each class's members. A sum would favour classes with many."""
+
+    def __init__(self, members: list[list[int]]) -> None:
+        self._members = np.concatenate(members)
+        self._counts = np.array([len(each) for each in members])
+        self._starts = self._counts.cumsum() - self._counts
+
+    def __call__(self, logits: np.ndarray) -> np.ndarray:
+        if logits.shape != (IMAGENET_CLASSES,):
+            raise LaconicError(f"the network has {logits.size:,} outputs, not ImageNet's 1,000")
         logits = logits[self._members].astype(np.float64)
-        scores = np.add.reduceat(np.exp(logits - logits.max()), self._counts.cumsum() - self._counts) / self._counts
+        scores = np.add.reduceat(np.exp(logits - logits.max()), self._starts) / self._counts
         return scores / scores.sum()

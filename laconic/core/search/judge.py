@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from threading import Event
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -13,10 +13,16 @@ from PIL import Image
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import Setting, is_blank, render
 
-# An estimated margin nearer to zero than this is a close call, which the true classifier decides.
-ESTIMATE_ERROR = 2.0
+WIDEST_ERROR = 2.0  # an approximation whose margins may be off by more is too rough to steer by
 
 Scorer = Callable[[Sequence[Image.Image]], np.ndarray]
+
+
+class Estimator(NamedTuple):
+    """A faster approximation of a classifier's probabilities."""
+
+    probabilities: Scorer
+    error: float  # an estimated margin nearer to zero than this is a close call, which the true classifier decides
 
 
 class Criterion(enum.Enum):
@@ -47,10 +53,7 @@ class Scores:
 
 
 class Judge:
-    """Serves one search, until `stop` is set.
-
-    A classifier may offer `estimates`: a faster `probabilities`, whose margins are off by less than ESTIMATE_ERROR.
-    """
+    """Serves one search, until `stop` is set. It steers by the classifier's `estimator`, if it has one."""
 
     def __init__(self, source: Image.Image, label: int, classifier: Any, stop: Event | None = None) -> None:
         self.source, self.label, self._classifier, self._stop = source, label, classifier, stop
@@ -58,8 +61,9 @@ class Judge:
         # The best that is known, in the order of first asking.
         self.margins: dict[Criterion, dict[Setting, float]] = {criterion: {} for criterion in Criterion}
         self._exact = Scores(source, classifier.probabilities)
-        estimates = getattr(classifier, "estimates", None)
-        self._rough = Scores(source, estimates) if estimates else self._exact
+        estimator = getattr(classifier, "estimator", None)
+        self._rough = Scores(source, estimator.probabilities) if estimator else self._exact
+        self._error = estimator.error if estimator else 0
 
     def estimate(self, setting: Setting, criterion: Criterion) -> float:
         """A margin to steer by."""
@@ -72,7 +76,7 @@ class Judge:
         if is_blank(self.source.size, setting):
             return False
         estimate = self.estimate(setting, criterion)
-        return estimate > 0 if abs(estimate) > ESTIMATE_ERROR else self.truly_meets(setting, criterion)
+        return estimate > 0 if abs(estimate) > self._error else self.truly_meets(setting, criterion)
 
     def truly_meets(self, setting: Setting, criterion: Criterion) -> bool:
         """For what is expected to be a close call, where an estimate would be wasted. Not for blanks."""

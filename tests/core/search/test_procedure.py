@@ -11,7 +11,7 @@ from PIL import Image
 from classifiers import baselines
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import REDUCTIONS, Setting, rendered_size
-from laconic.core.search.judge import ESTIMATE_ERROR
+from laconic.core.search.judge import WIDEST_ERROR, Estimator
 from laconic.core.search.procedure import Task, search, search_many
 from tests.toys import Hue, assert_promises_kept, noise, softmax
 
@@ -22,8 +22,12 @@ reductions = st.sampled_from(REDUCTIONS)
 class Misleading(Hue):
     """Its estimates are as wrong as they may be."""
 
+    @property
+    def estimator(self):
+        return Estimator(self.estimates, WIDEST_ERROR)
+
     def estimates(self, images):
-        errors = (0.99 * ESTIMATE_ERROR * (-1) ** (zlib.crc32(image.tobytes()) % 2) for image in images)
+        errors = (0.99 * WIDEST_ERROR * (-1) ** (zlib.crc32(image.tobytes()) % 2) for image in images)
         return np.array(
             [softmax(self.logits(image) + np.array([e, 0, 0])) for image, e in zip(images, errors, strict=True)]
         )
