@@ -5,6 +5,9 @@ from experiments.models.machines import Observer
 from experiments.models.photos import Photo
 from experiments.models.studies import Study
 
+# Untried jobs come before those that were tried, and one classifier's jobs together, so that it is loaded once.
+QUEUE_ORDER = ("priority", "attempt", "-is_photo_met", "observer_id", "id")
+
 
 class Job(models.Model):
     """Work for a worker. The row is the truth; a broker's message is only a call to look here."""
@@ -39,6 +42,8 @@ class Job(models.Model):
     photo = models.ForeignKey(Photo, models.CASCADE, null=True, blank=True, related_name="+")
     payload = models.JSONField(default=dict, blank=True)
     priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.NORMAL)
+    # Somebody has been shown the photo, so its results are wanted sooner. Workers keep this up to date.
+    is_photo_met = models.BooleanField(default=False, db_default=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     # Counts claims, and fences off a worker that outlived its lease.
     attempt = models.PositiveIntegerField(default=0)
@@ -47,11 +52,13 @@ class Job(models.Model):
     due_at = models.DateTimeField(default=timezone.now)
     progress = models.FloatField(default=0)
     error = models.TextField(blank=True)
+    # While it runs: when the classifier was asked what it has yet to answer.
+    unanswered_since = models.DateTimeField(null=True, blank=True)
     started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["status", "priority"])]
+        indexes = [models.Index(fields=["status", *QUEUE_ORDER], name="job_queue")]
 
     def __str__(self) -> str:
         return f"{self.kind} job {self.pk}"
