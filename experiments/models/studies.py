@@ -9,7 +9,7 @@ from experiments.models.classes import ClassSet
 from experiments.models.photos import Collection, Photo, PhotoFacts
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import REDUCTIONS
+from laconic.core.reductions import REDUCTIONS, Reduction, plugins, reduction_named
 
 # In place of a reduction, for a photo that is shown whole.
 UNREDUCED = "none"
@@ -61,6 +61,8 @@ class Study(models.Model):
     photos_per_class = models.PositiveIntegerField(null=True, blank=True)  # null: all
     seed = models.PositiveIntegerField(default=1)
     reductions = models.JSONField(default=all_reductions)
+    # By name, each plug-in reduction as it was when the study opened: the fields of a plugins.Record.
+    plugin_reductions = models.JSONField(default=dict, db_default={}, blank=True, editable=False)
     trials_per_person = models.PositiveIntegerField(default=40)
     judgements_wanted = models.PositiveIntegerField(default=10, null=True, blank=True)  # null: never full
     practice_trials = models.PositiveIntegerField(default=2)
@@ -113,6 +115,12 @@ class Study(models.Model):
     @property
     def may_be_deleted(self) -> bool:
         return self.is_draft or self.is_simulated
+
+    def reduction(self, name: str) -> Reduction:
+        """One of its reductions. A plug-in that has gone or changed still describes and measures its frames."""
+        if name in self.plugin_reductions:
+            return plugins.Recorded(plugins.Record(**self.plugin_reductions[name]))
+        return reduction_named(name)
 
     def check_encoder(self) -> None:
         """Call before counting bytes for this study, whose counts must all come from one encoder."""

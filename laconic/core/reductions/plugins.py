@@ -42,8 +42,8 @@ class Record(NamedTuple):
     bytes_rise: bool
 
 
-class Absent(Graded):
-    """A plug-in that is known only from its record."""
+class Recorded(Graded):
+    """A plug-in as a study knew it. It is imported only to draw, and draws only if it is still the same."""
 
     def __init__(self, record: Record) -> None:
         self.record, self.description = record, f"a plug-in, {record.source}"
@@ -52,10 +52,12 @@ class Absent(Graded):
         self.measures = (LEVEL, BYTES, RATIO) if record.bytes_rise else (LEVEL,)
 
     def at_level(self, image: Image.Image, level: float, seed: int) -> Image.Image:
-        raise LaconicError(why_absent(self.name, self.version))
+        if reason := why_absent(self.name, self.version):
+            raise LaconicError(reason)
+        return load(self.name).at_level(image, level, seed)
 
 
-class Plugin(Absent):
+class Plugin(Recorded):
     """Somebody's class with `unit`, `levels` and `render(image, level, seed)`. It is tried before it is accepted."""
 
     def __init__(self, name: str, make: Any, source: str) -> None:
