@@ -13,6 +13,7 @@ from laconic.bundle.verify import verify
 
 RELEASES = sorted(path.parent for path in (Path(__file__).parents[1] / "fixtures").glob("*/backup.zip"))
 SELF_FILLING = ("auth.permission", "contenttypes.contenttype")  # migrations add rows to these
+TYPED_REASON = "Scripted to be excluded"  # since 0.2.0 a private note
 
 
 def contents(backup):
@@ -49,13 +50,23 @@ def assert_kept(old, new):
 
 def assert_whole(site, release):
     site.run("laconic", "export", "ladder", "-o", "bundle.zip")  # which migrates
-    assert_kept(exported(release / "bundle.zip"), exported(site.folder / "bundle.zip"))
+    old_export = exported(release / "bundle.zip")
+    for row in old_export["sessions.csv"]:
+        row["exclusion_reason"] = row["exclusion_reason"].replace(TYPED_REASON, "Another reason")
+    assert_kept(old_export, exported(site.folder / "bundle.zip"))
     report = verify(site.folder / "bundle.zip")
     assert report.verdicts
     assert report.differences == report.unchecked == []
 
     site.run("laconic", "backup", "again.zip")
     (old_tables, old_files), (tables, files) = contents(release / "backup.zip"), contents(site.folder / "again.zip")
+    for row in old_tables["experiments.session"]:
+        if "exclusion_note" not in row:
+            row["exclusion_note"] = row["exclusion_reason"]
+            row["exclusion_reason"] = row["exclusion_reason"].replace(TYPED_REASON, "other")
+    if any(row["exclusion_note"] for row in old_tables["experiments.session"]):
+        # Stored results may quote a typed reason, so they are computed afresh.
+        del old_tables["experiments.report"], old_tables["experiments.reportfile"]
     assert_kept(old_tables, tables)
     assert files == old_files
 

@@ -33,7 +33,7 @@ def participant_flow(study: Study) -> dict[str, Any]:
         fate = _fate(session, session.pk in counted)
         tally.update(["arrived", fate] + ([] if fate in TURNED_BACK else ["began"]))
         if fate == "excluded":
-            reasons[session.exclusion_reason] += 1
+            reasons[session.get_exclusion_reason_display()] += 1
         if fate == "analysed":
             tally["unfinished"] += session.status == Session.Status.PLAYING
             tally["flagged"] += bool(flags.get(session.pk))
@@ -50,7 +50,8 @@ def flow_table(flow: dict[str, Any]) -> list[dict[str, Any]]:
 def _fate(session: Session, has_counted_trials: bool) -> str:
     if session.status in TURNED_BACK:
         return session.status
-    if session.withdrawn_at:
+    # Made-up ids often withdraw, and must not be reported as people who took their consent back.
+    if session.withdrawn_at and session.exclusion_reason != Session.Reason.NOT_SENT:
         return "withdrew"
     if session.is_excluded:
         return "excluded"

@@ -139,12 +139,12 @@ def release_answers(challenge: Challenge) -> None:
 
 def images_are_held(challenge: Challenge) -> bool:
     """A test set is given out whole or not at all, so one photo in an open study holds it back."""
-    return publicity.count_photos(challenge.study, publicity.IN_PLAY) > 0
+    return publicity.count_photos(challenge.study, publicity.in_play()) > 0
 
 
 def answers_are_public(challenge: Challenge) -> bool:
     """Released, and answers neither to an open study nor to another challenge."""
-    held = publicity.IN_PLAY | publicity.IN_SECRET_CHALLENGE
+    held = publicity.in_play() | publicity.IN_SECRET_CHALLENGE
     return challenge.answers_released_at is not None and not publicity.count_photos(challenge.study, held)
 
 

@@ -2,12 +2,22 @@
 
 from django.db.models import Q, QuerySet
 
-from experiments.models import Cell, Challenge, Photo, Publication, Study
+from experiments.domain.play.sessions import idle_since
+from experiments.models import Cell, Challenge, Photo, Publication, Session, Study, Trial
 from laconic.core.errors import LaconicError
 
-# Both are conditions on cells. Pictures are compared by digest: one picture may be in several collections.
-IN_PLAY = Q(study__status__in=[Study.Status.OPEN, Study.Status.PAUSED])
+# This and in_play() are conditions on cells. Pictures are compared by digest, as one may be in several collections.
 IN_SECRET_CHALLENGE = Q(study__challenge__first_published_at__isnull=False, study__challenge__answers_released_at=None)
+
+
+def in_play() -> Q:
+    """The study takes people in, or may again, or has closed with somebody inside who is still allowed to finish."""
+    playing = Session.objects.filter(status=Session.Status.PLAYING, is_preview=False, withdrawn_at=None)
+    recent = playing.filter(last_trial_at__gte=idle_since()).values("study")
+    # A slow player may still be on a picture that they began over half an hour ago.
+    mid_trial = Trial.objects.filter(outcome=Trial.UNDER_WAY, session__is_preview=False).values("session__study")
+    is_live = Q(status__in=[Study.Status.OPEN, Study.Status.PAUSED]) | Q(pk__in=recent) | Q(pk__in=mid_trial)
+    return Q(study__in=Study.objects.filter(is_live))
 
 
 def public_studies() -> QuerySet[Study]:
@@ -25,11 +35,11 @@ def main_cells(study: Study) -> QuerySet[Cell]:
 
 def public_cells(study: Study) -> QuerySet[Cell]:
     """The cells that a public gallery may show: those whose picture gives nobody an answer."""
-    return main_cells(study).exclude(photo__in=_photos(IN_PLAY | IN_SECRET_CHALLENGE))
+    return main_cells(study).exclude(photo__in=_photos(in_play() | IN_SECRET_CHALLENGE))
 
 
 def is_withheld(digest: str) -> bool:
-    return Cell.objects.filter(IN_PLAY | IN_SECRET_CHALLENGE, photo__digest=digest).exists()
+    return Cell.objects.filter(in_play() | IN_SECRET_CHALLENGE, photo__digest=digest).exists()
 
 
 def count_photos(study: Study, also_in: Q) -> int:
@@ -38,8 +48,8 @@ def count_photos(study: Study, also_in: Q) -> int:
 
 
 def studies_in_play(study: Study) -> QuerySet[Study]:
-    """The open and paused studies that use any of this one's pictures, itself included."""
-    sharing = Cell.objects.filter(IN_PLAY, photo__digest__in=main_cells(study).values("photo__digest"))
+    """The studies in play that use any of this one's pictures, itself included."""
+    sharing = Cell.objects.filter(in_play(), photo__digest__in=main_cells(study).values("photo__digest"))
     return Study.objects.filter(pk__in=sharing.values("study"))
 
 

@@ -69,6 +69,10 @@ def challenge_tab(request: HttpRequest, study: Study) -> HttpResponse:
     sets = list(FrozenSet.objects.filter(challenge__study=study).select_related("challenge__study").defer("images"))
     initial = {"rules": sets[0].rules, "terms": sets[0].terms} if sets else {"rules": challenges.DEFAULT_RULES}
     form = FreezeForm(request.POST if request.method == "POST" else None, initial=initial)
+    # A new version of a public challenge is public at once, so freezing one is publishing.
+    may_freeze = access.owns(request.user, study) or not Challenge.objects.filter(study=study, is_public=True).exists()
+    if request.method == "POST" and not may_freeze:
+        raise PermissionDenied("The challenge is public, so only the study's owner can freeze a new version.")
     if form.is_valid():
         try:
             frozen = challenges.freeze(study, **form.cleaned_data)
@@ -77,7 +81,7 @@ def challenge_tab(request: HttpRequest, study: Study) -> HttpResponse:
         else:
             messages.success(request, f"Version {frozen.version} is frozen, with {frozen.size:,} images.")
             return redirect(request.path)
-    context = _context(request, study) | {"tab": "challenge", "form": form, "sets": sets}
+    context = _context(request, study) | {"tab": "challenge", "form": form, "sets": sets, "may_freeze": may_freeze}
     if sets:
         sent = Submission.objects.filter(frozen_set__challenge__study=study, observer=None).order_by("-status", "-pk")
         unfinished = (

@@ -25,7 +25,7 @@ def sessions(study: Study) -> Iterator[tuple[Any, ...]]:
                 outcome_of(session),
                 bool(session.withdrawn_at),
                 session.is_excluded,
-                session.exclusion_reason,
+                session.get_exclusion_reason_display(),
             ),
             *(" | ".join(flags.get(session.pk, [])), session.consent_version, *tallies.get(session.pk, (0, 0, 0))),
             *(session.started_at, session.finished_at),
