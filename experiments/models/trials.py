@@ -57,6 +57,7 @@ class Session(models.Model):
     exclusion_reason = models.CharField(max_length=200, choices=Reason, blank=True)
     # It may name people, so only those who see platform ids see it.
     exclusion_note = models.CharField(max_length=200, blank=True, default="", db_default="")
+    tally = models.JSONField(null=True, blank=True)  # a summary of its trials, kept once it has finished
     # Withdrawal deletes the trials and answers. What the payment list needs stays here.
     withdrawn_at = models.DateTimeField(null=True, blank=True)
     flags_at_withdrawal = models.JSONField(default=list, blank=True)
@@ -68,7 +69,12 @@ class Session(models.Model):
                 fields=["study", "platform_id"], condition=~models.Q(platform_id=""), name="one_run_per_platform_id"
             )
         ]
-        indexes = [models.Index(fields=["study", "status", "last_trial_at"])]
+        indexes = [
+            models.Index(fields=["study", "status", "last_trial_at"]),
+            models.Index(
+                fields=["finished_at"], condition=models.Q(tally__isnull=True, withdrawn_at=None), name="to_be_tallied"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"Participant {self.pk}"

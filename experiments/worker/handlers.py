@@ -15,6 +15,7 @@ class Handler(NamedTuple):
 HANDLERS: dict[str, Handler] = {
     Job.Kind.FREEZE: Handler("experiments.worker.challenges.pack"),
     Job.Kind.LEADERBOARD: Handler("experiments.worker.challenges.enter"),
+    Job.Kind.TIDY: Handler("experiments.worker.tidying.tidy"),
     Job.Kind.IMPORT: Handler("experiments.worker.curation.import_uploads"),
     Job.Kind.SCREEN: Handler("experiments.worker.curation.screen"),
     Job.Kind.RESULTS: Handler("experiments.worker.results.compute"),
