@@ -68,6 +68,14 @@ class ClassSetForm(forms.ModelForm):
         if self.instance.pk:
             self.initial["seen"] = classes.fingerprint(self.instance)
 
+    def clean(self) -> None:
+        # Checked here, since a stale page names rows that are gone, and Django would hide the errors about them.
+        if self.instance.pk:
+            try:
+                classes.check_current(self.instance, self.data.get("seen", ""))
+            except LaconicError as error:
+                raise forms.ValidationError(str(error)) from error
+
 
 @admin.register(ClassSet)
 class ClassSetAdmin(DomainAdmin):
@@ -86,10 +94,12 @@ class ClassSetAdmin(DomainAdmin):
     def get_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         if obj is None:
             return ("name", "owner")
-        return self.get_readonly_fields(request, obj) + (("seen",) if obj.is_latest else ())
+        return self.get_readonly_fields(request, obj) + (("seen",) if self.has_change_permission(request, obj) else ())
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return super().has_change_permission(request, obj) and (obj is None or obj.is_latest)
+        # An edit of a version that was replaced meanwhile gets as far as the form, which says so and keeps it.
+        is_offered = obj is None or obj.is_latest or request.method == "POST"
+        return super().has_change_permission(request, obj) and is_offered
 
     def may_delete(self, obj: ClassSet) -> bool:
         return not obj.is_in_use

@@ -48,6 +48,8 @@ class CollectionAdmin(DomainAdmin):
         return link("Add, relabel and retire its photos", "collection", collection.pk)
 
     def save_model(self, request: HttpRequest, obj: Collection, form: Any, change: bool) -> None:
+        if change:
+            collections.hand_over_classes(obj, form.initial["owner"])
         collections.save_collection(obj)
 
     def may_delete(self, obj: Collection) -> bool:

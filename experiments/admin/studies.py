@@ -7,12 +7,10 @@ from django.db.models import BigIntegerField, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 
-from experiments.admin.base import SAMPLES, DomainAdmin, link, thumbnails
+from experiments.admin.base import SAMPLES, DomainAdmin, careful, link, thumbnails
 from experiments.domain.design import studies
 from experiments.forms.study_design import SECTIONS, DesignForm
-from experiments.forms.study_settings import OPENED_MEANWHILE
 from experiments.models import Cell, Photo, Study
-from laconic.core.errors import LaconicError
 
 
 @admin.register(Study)
@@ -31,10 +29,9 @@ class StudyAdmin(DomainAdmin):
         to_draw = Photo.objects.filter(collection=OuterRef("collection")).values("pk")[:1]
         return super().get_queryset(request).annotate(photo=Coalesce(shown, to_draw, output_field=BigIntegerField()))
 
-    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Study | None:
-        if (study := super().get_object(request, object_id, from_field)) and request.method == "POST":
-            studies.lock(study)  # so that it cannot open between deciding what is frozen and saving
-        return study
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        frozen = [] if obj.is_draft else [name for name in DesignForm.Meta.fields if name not in studies.UNFROZEN]
+        return (*self.readonly_fields, *frozen)
 
     def get_form(
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
@@ -45,21 +42,20 @@ class StudyAdmin(DomainAdmin):
             owner = forms.ModelChoiceField(User.objects.order_by("username"), required=False)
             # By name, since Django would hand SQLite a list of ids without checking their size.
             members = forms.ModelMultipleChoiceField(owner.queryset, to_field_name="username", required=False)
-            as_draft = forms.BooleanField(required=False, initial=obj.is_draft, widget=forms.HiddenInput)
 
             class Meta(DesignForm.Meta):
                 fields = [*DesignForm.Meta.fields, "owner", "members"]
 
             def __init__(self, data: Any = None, files: Any = None, *, instance: Study) -> None:
                 super().__init__(request.user, data, instance)
-                for name in ("owner", "members", "as_draft"):
+                for name in ("owner", "members"):
                     self.fields[name].disabled = False
 
-        return StudyForm
+        return careful(StudyForm, request)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         offered = self.get_form(request, obj)(instance=obj).fields
-        first = (None, {"fields": (*self.readonly_fields, "owner", "members", "as_draft")})
+        first = (None, {"fields": (*self.readonly_fields, "owner", "members")})
         return [first, *((title, {"fields": [n for n in names if n in offered]}) for title, names in SECTIONS.items())]
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -76,8 +72,6 @@ class StudyAdmin(DomainAdmin):
         return link("Its classifiers, participants and results", "study", study.slug)
 
     def save_model(self, request: HttpRequest, obj: Study, form: Any, change: bool) -> None:
-        if form.cleaned_data["as_draft"] and not obj.is_draft:
-            raise LaconicError(OPENED_MEANWHILE)
         studies.follow_classes(obj)
         design = [name for name in form.changed_data if name in DesignForm.Meta.fields]
         studies.save_settings(obj, list(obj.observers.all()), design)

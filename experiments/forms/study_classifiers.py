@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from classifiers import catalogue, plugins
 from classifiers.baselines import BASELINES
 from experiments.domain.base.access import collections_for
+from experiments.forms.merging import MergingForm
 from experiments.forms.study_design import Text
 from experiments.models import Collection, Observer, Study
 from laconic.core.errors import LaconicError
@@ -15,7 +16,7 @@ MOST_CLASSIFIERS = 50
 LONGEST_NAME = 240  # a cross-test's cells add a suffix to it
 
 
-class ClassifiersForm(forms.Form):
+class ClassifiersForm(MergingForm, forms.Form):
     networks = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
     other_networks = Text(
         "Other networks", "One a line: a timm name (efficientnet_b0.ra_in1k), or torchvision:googlenet.", 2, 5000

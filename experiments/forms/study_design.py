@@ -11,6 +11,7 @@ from experiments.domain.design.cross_tests import origins_of
 from experiments.domain.design.readiness import MAX_PHOTOS
 from experiments.domain.design.studies import EXITS, UNFROZEN
 from experiments.domain.play import platforms
+from experiments.forms.merging import MergingForm
 from experiments.models import Collection, Study
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import REDUCTIONS
@@ -56,7 +57,7 @@ def _exit(label: str, help_text: str) -> forms.CharField:
     return forms.CharField(label=label, help_text=help_text, max_length=1000, required=False, validators=[_check_exit])
 
 
-class DesignForm(forms.ModelForm):
+class DesignForm(MergingForm, forms.ModelForm):
     collection: forms.Field = forms.ModelChoiceField(None, empty_label=None, help_text="Its classes are the study’s.")
     photos_per_class = number(1, MAX_PHOTOS, "At most this many, drawn at random. Blank takes all.", required=False)
     seed = number(0, 2**31 - 1, "The same seed draws the same photos.")

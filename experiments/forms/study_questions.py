@@ -2,18 +2,21 @@ from typing import Any
 
 from django import forms
 
+from experiments.forms.merging import MergingForm
 from experiments.forms.study_design import Text
 from experiments.models import Study
 
 MOST_QUESTIONS = 6
 
 
-class QuestionsForm(forms.Form):
+class QuestionsForm(MergingForm, forms.Form):
     """The researcher's own questions, asked after the last trial."""
 
     def __init__(self, data: Any, study: Study) -> None:
         super().__init__(data)
-        self.count = max(len(study.questions), MOST_QUESTIONS if study.is_draft else 0)
+        # An opened study shows only the questions that it has, but a page from before it opened may send them all.
+        self.count = max(len(study.questions), MOST_QUESTIONS)
+        self.shown = self.count if study.is_draft else len(study.questions)
         for n in range(self.count):
             self.fields[f"question{n}"] = forms.CharField(label=f"Question {n + 1}", max_length=300, required=False)
             self.fields[f"options{n}"] = Text("Answers to choose from", "One a line. Blank: free text.", 3, 5000)
@@ -24,7 +27,7 @@ class QuestionsForm(forms.Form):
             field.disabled = not study.is_draft
 
     def pairs(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
-        return [(self[f"question{n}"], self[f"options{n}"]) for n in range(self.count)]
+        return [(self[f"question{n}"], self[f"options{n}"]) for n in range(self.shown)]
 
     def clean(self) -> None:
         self.questions = []

@@ -10,11 +10,6 @@ from experiments.forms.study_questions import QuestionsForm
 from experiments.models import Study
 from laconic.core.errors import LaconicError
 
-OPENED_MEANWHILE = (
-    "The study was opened while you were editing it, so its design is frozen and nothing was saved. "
-    "Go back to copy what you wrote, or save again for the rest."
-)
-
 
 class Settings:
     def __init__(self, user: Any, data: Any, study: Study) -> None:
@@ -34,9 +29,6 @@ class Settings:
     def save(self) -> bool:
         """The caller holds the study's lock. If this returns False nothing was saved, and the forms say why."""
         if not self.is_valid():
-            return False
-        if "as_draft" in self.design.data and not self.study.is_draft:
-            self.design.add_error(None, OPENED_MEANWHILE)
             return False
         changed = self.design.changed_data + self.questions.changed_data
         try:

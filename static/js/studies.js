@@ -2,8 +2,11 @@
 const POLL_MS = 5000;
 const TYPING_PAUSE_MS = 400;
 
+class LoggedOut extends Error {}
+
 async function fragment(url, options) {
-  const response = await fetch(url, { redirect: "error", ...options }); // a redirect leads to the login page
+  const response = await fetch(url, { redirect: "manual", ...options });
+  if (response.type === "opaqueredirect") throw new LoggedOut(); // the only redirect is to the login page
   if (!response.ok) throw new Error(response.statusText);
   return response.text();
 }
@@ -13,11 +16,15 @@ async function keepLive(region) {
   while (!region.querySelector("[data-settled]")) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     if (document.hidden) continue;
-    const news = await fragment(region.dataset.url).catch(() => null);
-    document.getElementById("stale").hidden = news !== null;
-    if (news === null || news === shown) continue;
+    const news = await fragment(region.dataset.url).catch((error) => error);
+    const failed = news instanceof Error;
+    document.getElementById("logged-out").hidden = !(news instanceof LoggedOut);
+    document.getElementById("stale").hidden = !failed || news instanceof LoggedOut;
+    if (failed || news === shown) continue;
     const focused = region.contains(document.activeElement) && document.activeElement.id;
     region.innerHTML = shown = news;
+    const { className, textContent } = document.getElementById("new-status");
+    Object.assign(document.getElementById("status-badge"), { className, textContent });
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
 }

@@ -1,10 +1,13 @@
 import pytest
+from click.testing import CliRunner
 from django.contrib import admin
 from django.contrib.auth.models import Permission, User
 
 from experiments.domain.design.studies import open_study
 from experiments.models import ClassSet, Collection, Photo, Study
+from laconic.cli import user as user_command
 from tests.factories import make_class_set, make_collection, make_photo, make_study, make_user, play
+from tests.pages import OpenForm
 
 pytestmark = pytest.mark.django_db
 
@@ -54,7 +57,7 @@ def test_an_edit_of_frozen_classes_makes_a_version_and_moves_the_photos(client):
     assert (second.names, second.members[1]) == (("tiger", "leo"), ("n02129165", "n02130308"))
     assert Photo.objects.filter(label="leo").count() == 3
     assert client.get(address(study.class_set)).status_code == 200
-    assert client.post(address(study.class_set), stale | edits).status_code == 403
+    assert client.post(address(study.class_set), stale | edits).context["errors"]
     assert Study.objects.get().class_set.mapping() == before
 
 
@@ -64,7 +67,8 @@ def test_a_stale_or_wrong_edit_of_classes_saves_nothing(client):
     assert "bare number" in change(client, class_set, **{"classes-0-members": "292"}).text
     assert "Two classes are named" in change(client, class_set, **{"classes-0-name": "TIGER"}).text
     change(client, class_set, **{"classes-0-hint": "not cubs"})
-    assert client.post(address(class_set), stale | {"classes-0-name": "leo"}, follow=True).status_code == 200
+    refused = client.post(address(class_set), stale | {"classes-0-name": "leo"})
+    assert "were changed while you were editing" in refused.text and 'value="leo"' in refused.text
     assert class_set.classes.values_list("name", "hint").first() == ("lion", "not cubs")
 
 
@@ -91,10 +95,80 @@ def test_an_opened_study_keeps_its_design(client):
 def test_a_draft_can_be_edited_until_it_opens(client):
     study = make_study(opened=False)
     change(client, study, trials_per_person=2)
-    stale = as_shown(client, address(study))
+    stale = OpenForm(client, address(study), "Save")
     open_study(study)
-    assert "opened while" in client.post(address(study), stale | {"trials_per_person": 3}, follow=True).text
+    assert "can no longer be changed. You had put: 3" in stale.send(trials_per_person=3).text
     assert Study.objects.get().trials_per_person == 2
+    offered = client.get(address(study)).text
+    assert 'name="judgements_wanted"' in offered and 'name="trials_per_person"' not in offered
+
+
+def test_an_old_page_changes_only_what_was_typed_on_it(client):
+    study, user = make_study(owner=make_user()), make_user()
+    photo = study.collection.photos.first()
+    for thing, mine, theirs in [
+        (study, {"name": "Mine"}, {"exit_completed": "C0DE"}),
+        (photo, {"author": "Me"}, {"label": "wolf"}),
+        (study.collection, {"name": "Mine"}, {"owner": user.pk}),
+        (user, {"email": "me@example.org"}, {"is_active": False}),
+    ]:
+        stale, row = OpenForm(client, address(thing), "Save"), type(thing).objects.filter(pk=thing.pk)
+        row.update(**theirs)
+        stale.send(**mine)
+        assert row.filter(**mine, **theirs).exists(), thing
+
+
+def test_an_old_page_deletes_and_retires_no_more_than_it_told_of(client):
+    collection = make_collection()
+    delete = OpenForm(client, address(collection, "delete"), "Delete")
+    retire = OpenForm(client, "/admin/experiments/photo/", "Go")
+    photo = make_photo(collection, "lion")
+    assert "Nothing was deleted" in delete.send().text
+    assert "Nothing was done" in retire.send(action="retire", select_across=1, _selected_action=photo.pk).text
+    assert Photo.objects.filter(is_retired=False).count() == 10
+    OpenForm(client, "/admin/experiments/photo/", "Go").send(
+        action="retire", select_across=1, _selected_action=photo.pk
+    )
+    assert not Photo.objects.filter(is_retired=False).exists()
+    OpenForm(client, address(collection, "delete"), "Delete").send()
+    assert not Collection.objects.exists()
+
+
+def test_a_refused_change_keeps_what_was_typed(client):
+    taken, collection = make_collection(0), make_collection(0)
+    refused = change(client, collection, name=taken.name.upper())
+    assert "There is a collection named" in refused.text and f'value="{taken.name.upper()}"' in refused.text
+
+
+def test_a_collection_is_handed_over_with_its_classes(client):
+    giver, taker = make_user(), make_user()
+    test, training = make_collection(owner=giver), make_collection(owner=giver)
+    ClassSet.objects.update(owner=giver)
+    Collection.objects.update(class_set=test.class_set)
+    for collection in (training, test):
+        change(client, collection, owner=taker.pk)
+        collection.refresh_from_db()
+        assert collection.owner == collection.class_set.owner == taker
+        # The giver keeps the classes for as long as a collection of theirs has them.
+        assert (ClassSet.objects.get(pk=test.class_set_id).owner == giver) == (collection is training)
+    assert training.class_set.mapping() == test.class_set.mapping()
+
+
+def test_an_admin_cannot_shut_themselves_out(client):
+    me = User.objects.get()
+    for lost in ("is_active", "is_superuser"):
+        assert "Another admin can do it" in change(client, me, **{lost: ""}).text
+    assert client.post(address(me, "delete"), {"post": "yes"}).status_code == 403
+    assert User.objects.filter(is_active=True, is_superuser=True).get() == me
+
+
+def test_the_user_command_lets_a_deactivated_admin_back_in(client, monkeypatch):
+    monkeypatch.setattr(user_command, "open_site", lambda: None)  # it is open already, on the tests' database
+    name = User.objects.get().username
+    User.objects.update(is_active=False)
+    assert "is deactivated" in CliRunner().invoke(user_command.command, [name]).output
+    assert "/welcome/" in CliRunner().invoke(user_command.command, [name, "--admin"]).output
+    assert client.login(username=name, password="password")
 
 
 def test_actions_change_a_status_but_open_no_draft(client):

@@ -5,10 +5,10 @@ from django.utils.http import urlsafe_base64_encode
 
 
 def ensure_user(name: str, admin: bool) -> User:
-    """The account of this name. A new one has no password until its link is followed."""
+    """The account of this name. A new one has no password until its link is followed. An admin is made active again."""
     user = User.objects.filter(username=name).first() or User.objects.create_user(name)
     if admin:
-        user.is_staff = user.is_superuser = True
+        user.is_staff = user.is_superuser = user.is_active = True
         user.save()
     return user
 

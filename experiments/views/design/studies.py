@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -10,6 +11,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from experiments.domain.base.access import studies_for
+from experiments.domain.base.seen import check_unchanged
 from experiments.domain.design import studies
 from experiments.domain.design.drafts import create_draft
 from experiments.domain.monitoring.watching import summaries
@@ -48,10 +50,19 @@ def set_status(request: HttpRequest, study: Study) -> HttpResponse:
         if study.is_draft and status == Study.Status.OPEN:
             studies.open_study(study)
         else:
-            studies.set_status(study, status)
+            _change_status(study, status, request.POST.get("seen"))
     except LaconicError as error:
         messages.error(request, str(error))
     return redirect("study", study.slug)
+
+
+@transaction.atomic
+def _change_status(study: Study, status: str, seen: str | None) -> None:
+    studies.lock(study)
+    if study.status != status:
+        refusal = f"Nothing was changed. Since your page was opened, somebody has set the study to {study.status}."
+        check_unchanged(seen, str(study.status), refusal)
+        studies.set_status(study, status)
 
 
 @repeatable

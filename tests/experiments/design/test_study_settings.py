@@ -19,7 +19,7 @@ def owner(client):
 
 def filled(client, study, **changes):
     """The settings page's form, as a browser would send it."""
-    data = {"as_draft": "1"} if study.is_draft else {}
+    data = {}
     for form in client.get(f"/studies/{study.slug}/settings/").context["settings"].forms:
         for field in form:
             value = field.value()
@@ -142,14 +142,6 @@ def test_an_open_study_changes_only_what_leaves_its_data_alone(client, owner):
     frozen |= {"reductions": ["crop"], "collection": make_collection().pk, "feedback": ""}
     assert save(client, study, **free, **frozen).status_code == 302
     assert model_to_dict(study) == before | free
-
-
-def test_edits_to_a_draft_that_opened_meanwhile_are_not_dropped_silently(client, owner):
-    study = make_study(opened=False, owner=owner)
-    data = filled(client, study, trials_per_person=2)
-    studies.open_study(study)
-    response = client.post(f"/studies/{study.slug}/settings/", data)
-    assert response.status_code == 400 and "opened while you were editing" in response.text
 
 
 def test_a_classifier_can_join_an_open_study_and_stays_once_it_has_results(client, owner):
