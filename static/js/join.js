@@ -25,6 +25,11 @@ if (person) {
   }
 }
 
+// Enter in a field would press the first button, and so give consent unasked.
+form.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches("input")) event.preventDefault();
+});
+
 form.addEventListener("submit", (event) => {
   if (event.submitter?.value === "playing") history.replaceState(Object.fromEntries(new FormData(form)), "");
 });

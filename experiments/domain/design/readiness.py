@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from math import ceil
 from typing import NamedTuple
 
 from classifiers.baselines import BASELINES
@@ -12,6 +11,8 @@ from experiments.domain.design.cross_tests import Stimulus
 from experiments.domain.design.default_texts import default_texts
 from experiments.domain.design.layout import Draw, draw_photos, main_stimuli
 from experiments.domain.monitoring.machine_work import machine_jobs
+from experiments.domain.play import earlier_studies
+from experiments.domain.play.capacity import people_needed
 from experiments.models import Collection, Job, Observer, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
@@ -43,18 +44,17 @@ def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readine
     return Readiness(
         photos=len(per_photo),
         cells=sum(per_photo),
-        participants=_participants_needed(study, [cells * (study.judgements_wanted or 0) for cells in per_photo]),
+        participants=_participants_needed(study, per_photo),
         problems=list(_problems(study, draw, names)),
         classifier_problems=[*classifier_problems(study, observers, draw.digests), *_failures(observers)],
         notes=[*_class_notes(draw, names), *_cross_test_notes(study, stimuli), *_other_notes(study, observers)],
     )
 
 
-def _participants_needed(study: Study, wanted_by_photo: list[int]) -> int | None:
-    """How many people give these judgements. A person meets a photo once, so each of a photo's takes another person."""
+def _participants_needed(study: Study, cells_by_photo: list[int]) -> int | None:
     if not study.judgements_wanted or not study.trials_per_person:
         return None
-    return max([ceil(sum(wanted_by_photo) / study.trials_per_person), *wanted_by_photo])
+    return people_needed([cells * study.judgements_wanted for cells in cells_by_photo], study.trials_per_person)
 
 
 def is_being_imported(collection: Collection) -> bool:
@@ -151,8 +151,11 @@ def _cross_test_notes(study: Study, stimuli: dict[int, list[Stimulus]]) -> Itera
     searching = machine_jobs(study.source).filter(status__in=jobs.UNFINISHED)
     if study.source.status != Study.Status.CLOSED or searching.exists():
         yield f"“{study.source}” is still under way. The cross-test takes its images as they stand at opening."
-    if Study.Platform.LINK in (study.platform, study.source.platform):
-        yield "On a plain link people have no platform id, so nothing stops those who met the photos from coming back."
+    if earlier_studies.must_ask(study):
+        yield (
+            f"Ids cannot show who met these photos in “{study.source}”, so each person is asked before consent, and "
+            "turned away if they say that they have played before. Leave them out when you recruit, too."
+        )
 
 
 def _other_notes(study: Study, observers: list[Observer]) -> Iterator[str]:

@@ -1,11 +1,10 @@
 """How far a study's people have come. Each function takes the same few queries, whatever the size."""
 
 from collections import defaultdict
-from math import ceil
 from statistics import median
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Least
 
 from experiments.domain.monitoring.machine_work import MACHINE_JOBS
@@ -50,19 +49,6 @@ def turnout(study: Study) -> dict[str, Any]:
     times = participants(study).filter(status__in=FINISHED).values_list("started_at", "finished_at")
     durations = [(end - start).total_seconds() for start, end in times if end]
     return {**counts, "median_seconds": median(durations) if durations else None}
-
-
-def still_needed(study: Study) -> int | None:
-    """How many more participants would fill an opened study, besides those who are playing now."""
-    if not (wanted := study.judgements_wanted):
-        return None
-    short = study.cells.main().filter(taken__lt=wanted).values("photo")
-    gaps = list(short.annotate(gap=Sum(wanted - F("taken"))).values_list("gap", flat=True))
-    inside = participants(study).filter(groups()["playing"], is_excluded=False)
-    to_come = [study.trials_per_person - begun for begun in inside.values_list("main_trials_begun", flat=True)]
-    if sum(gaps) <= sum(to_come):
-        return 0
-    return max(ceil((sum(gaps) - sum(to_come)) / study.trials_per_person), max(gaps) - len(to_come))
 
 
 class Summary(NamedTuple):

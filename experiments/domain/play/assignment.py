@@ -3,13 +3,13 @@
 import json
 import random
 from collections import Counter
+from itertools import product
 from typing import NamedTuple
 
 from django.db import DEFAULT_DB_ALIAS, transaction
-from django.db.models import Q, QuerySet
 
-from experiments.domain.base import statements, store
-from experiments.domain.play import sessions
+from experiments.domain.base import named_sql, statements, store
+from experiments.domain.play import earlier_studies, sessions
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Cell, Session, Study, Trial
@@ -17,31 +17,10 @@ from experiments.models.studies import UNREDUCED
 from laconic.core.ladder import void
 from laconic.core.reductions import Setting
 
-# In the model's order. Any other field is fetched if it is used.
-SESSION_FIELDS = ("id", "study_id", "token", "platform_id", "is_preview", "status", "is_excluded", "withdrawn_at")
-SESSION = f"SELECT {', '.join(SESSION_FIELDS)} FROM experiments_session WHERE token = %s"
-HISTORY = """
-    SELECT c.role, c.reduction, t.outcome, t.points
-    FROM experiments_trial t JOIN experiments_cell c ON c.id = t.cell_id WHERE t.session_id = %s
-"""
-LEAST_JUDGED = """
-    SELECT id, photo_id, role, CAST(frames AS TEXT) FROM experiments_cell
-    WHERE study_id = %s AND role = %s AND reduction IN ({reductions})
-      AND photo_id NOT IN (SELECT photo_id FROM experiments_trial WHERE session_id IN ({sessions}))
-    ORDER BY {order} LIMIT 1
-"""
-BEGIN_TRIAL = """
-    INSERT INTO experiments_trial (session_id, cell_id, photo_id, position, setting, bytes, started_at, last_action_at,
-                                   outcome, answer, points, step, looked_ms, away_ms)
-    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, '', '', 0, 0, 0, 0)
-"""
-TAKE_SLOT = "UPDATE experiments_cell SET taken = taken + 1, lottery = %s WHERE id = %s"
-NOTE_TRIAL = """
-    UPDATE experiments_session SET main_trials_begun = main_trials_begun + %s, last_trial_at = %s WHERE id = %s
-"""
-
 
 class Met(NamedTuple):
+    """A trial that the person has had."""
+
     role: str
     reduction: str
     outcome: str
@@ -60,71 +39,115 @@ class Progress(NamedTuple):
     points: int
 
 
-def next_trial(token: str) -> Progress | None:
-    """Where the session stands, after beginning a trial if none is under way. None once there is no more to play."""
+# In the model's order. Any other field is fetched if it is used.
+SESSION_FIELDS = ("id", "study_id", "token", "platform_id", "is_preview", "status", "is_excluded", "withdrawn_at")
+SESSION = f"SELECT {', '.join(SESSION_FIELDS)} FROM experiments_session WHERE token = %(token)s"
+MET_COLUMNS = named_sql.columns(
+    Met._fields, role="c.role", reduction="c.reduction", outcome="t.outcome", points="t.points"
+)
+HISTORY = f"""
+    SELECT {MET_COLUMNS}
+    FROM experiments_trial t JOIN experiments_cell c ON c.id = t.cell_id WHERE t.session_id = %(session)s
+"""
+# The study's cells of one role that a person may still be shown, after all that they met in these sessions.
+UNMET_CELLS = """
+    experiments_cell WHERE study_id = %(study)s AND role = %(role)s
+      AND photo_id NOT IN (SELECT photo_id FROM experiments_trial WHERE session_id IN (%(sessions)s))
+"""
+COUNT_UNMET = f"SELECT COUNT(DISTINCT photo_id) FROM {UNMET_CELLS}"
+CHOICE_COLUMNS = named_sql.columns(
+    Choice._fields, cell_id="id", photo_id="photo_id", role="role", frames_json="CAST(frames AS TEXT)"
+)
+CANDIDATES = f"SELECT {CHOICE_COLUMNS} FROM {UNMET_CELLS} AND reduction IN (%(reductions)s)"
+LEAST_JUDGED = f"{CANDIDATES} ORDER BY taken, lottery LIMIT 1"
+ANY_CANDIDATE = f"{CANDIDATES} ORDER BY RANDOM() LIMIT 1"
+BEGIN_TRIAL = """
+    INSERT INTO experiments_trial (session_id, cell_id, photo_id, position, setting, bytes, started_at, last_action_at,
+                                   outcome, answer, points, step, looked_ms, away_ms)
+    VALUES (%(session)s, %(cell)s, %(photo)s, %(position)s, %(setting)s, %(bytes)s, %(now)s, %(now)s,
+            '', '', 0, 0, 0, 0)
+"""
+TAKE_SLOT = "UPDATE experiments_cell SET taken = taken + 1, lottery = %(lottery)s WHERE id = %(cell)s"
+NOTE_TRIAL = """
+    UPDATE experiments_session SET main_trials_begun = main_trials_begun + %(main)s, last_trial_at = %(now)s
+    WHERE id = %(session)s
+"""
+
+
+def next_trial(token: str, may_begin: bool = True) -> Progress | None:
+    """Where the session stands, after beginning a trial if none is under way. None if it may play no more.
+
+    A session with nothing left to play is finished here, however late it comes."""
     study_id = _session(token).study_id
     with transaction.atomic():
         status = sessions.lock_study(study_id)
         session = _session(token)  # read again under the lock, as all that follows is
-        if session.status != Session.Status.PLAYING or session.withdrawn_at or is_too_late(session, status):
+        if session.status != Session.Status.PLAYING or session.withdrawn_at:
             return None
-        history = [Met(*row) for row in statements.run(HISTORY, [session.pk])]
+        history = list(map(Met._make, named_sql.run(HISTORY, session=session.pk)))
         points = sum(met.points for met in history if met.role == Cell.Role.MAIN)
         if any(met.outcome == Trial.UNDER_WAY for met in history):
-            return Progress(len(history) - 1, points)
+            return None if _is_too_late(session, status) else Progress(len(history) - 1, points)
         choice = _choose(rules_of(study_id, session.is_preview), session, history)
         if choice is None:
             sessions.finish(session)
             return None
-        _begin(session, choice, len(history))
+        if _is_too_late(session, status):
+            return None
+        if may_begin:
+            _begin(session, choice, len(history))
     return Progress(len(history), points)
 
 
-def is_too_late(session: Session, study_status: str) -> bool:
+def main_trials_for(study: Study, elsewhere: list[int]) -> int:
+    """How many main trials a person gets, who has met the photos of these sessions in other studies."""
+    if not elsewhere:
+        return study.trials_per_person
+    [(unmet,)] = named_sql.run(COUNT_UNMET, study=study.pk, role=str(Cell.Role.MAIN), sessions=elsewhere)
+    return min(study.trials_per_person, unmet)
+
+
+def _is_too_late(session: Session, study_status: str) -> bool:
     """Closing a study lets those inside finish, but not those who left and come back."""
     return study_status == Study.Status.CLOSED and session.last_trial_at < sessions.idle_since()
 
 
-def sessions_elsewhere(study: Study, platform_id: str) -> QuerySet[Session]:
-    """A cross-test participant's sessions in its source, and in other cross-tests of that."""
-    related = Study.objects.filter(Q(pk=study.source_id) | Q(source=study.source_id)).exclude(pk=study.pk)
-    return Session.objects.filter(study__in=related, platform_id=platform_id)
-
-
 def _session(token: str) -> Session:
-    if not (rows := statements.run(SESSION, [token])):
+    if not (rows := named_sql.run(SESSION, token=token)):
         raise Session.DoesNotExist
     return Session.from_db(DEFAULT_DB_ALIAS, SESSION_FIELDS, rows[0])
 
 
 def _choose(rules: Rules, session: Session, history: list[Met]) -> Choice | None:
-    study, session_ids = rules.study, [session.pk]
-    if study.source_id and session.platform_id:
-        session_ids += sessions_elsewhere(study, session.platform_id).values_list("pk", flat=True)
+    study = rules.study
+    elsewhere = earlier_studies.session_ids(study, session.platform_id)
     # A preview takes no slots, so by the counts it would meet the same photos every time.
-    order = "RANDOM()" if session.is_preview else "taken, lottery"
-    for role in _roles_due(study, session, Counter(met.role for met in history)):
+    sql = ANY_CANDIDATE if session.is_preview else LEAST_JUDGED
+    done = Counter(met.role for met in history)
+    for role in _roles_due(study, session, done, main_trials_for(study, elsewhere)):
         had = Counter(met.reduction for met in history if met.role == role)
         fewest = min((had[reduction] for reduction in rules.reductions), default=0)
         due = [reduction for reduction in rules.reductions if had[reduction] == fewest]
-        for reductions in ([UNREDUCED, *due], [UNREDUCED, *rules.reductions]):
-            marks = {"reductions": statements.marks(reductions), "sessions": statements.marks(session_ids)}
-            values = [study.pk, str(role), *reductions, *session_ids]
-            if rows := statements.run(LEAST_JUDGED.format(order=order, **marks), values):
-                return Choice(*rows[0])
+        avoided = [[session.pk, *elsewhere]]
+        if role != Cell.Role.MAIN:  # it is not measured, so a photo from an earlier study is better than none
+            avoided.append([session.pk])
+        for session_ids, reductions in product(avoided, (due, rules.reductions)):
+            wanted = {"study": study.pk, "role": str(role), "reductions": [UNREDUCED, *reductions]}
+            if rows := named_sql.run(sql, sessions=session_ids, **wanted):
+                return Choice._make(rows[0])
     return None
 
 
-def _roles_due(study: Study, session: Session, done: Counter[str]) -> list[str]:
+def _roles_due(study: Study, session: Session, done: Counter[str], main_trials: int) -> list[str]:
     """The roles that the next trial may have, best first."""
     main, catch = done[Cell.Role.MAIN], done[Cell.Role.CATCH]
     # One catch trial falls somewhere in each equal part of the session, at places that differ between people.
     within_part = random.Random(f"{session.token}{catch}").random()
-    catch_at = (catch + within_part) * study.trials_per_person / max(1, study.catch_trials)
+    catch_at = (catch + within_part) * main_trials / max(1, study.catch_trials)
     due = {
         Cell.Role.PRACTICE: done[Cell.Role.PRACTICE] < study.practice_trials and not main,
         Cell.Role.CATCH: catch < study.catch_trials and main >= catch_at,
-        Cell.Role.MAIN: main < study.trials_per_person,
+        Cell.Role.MAIN: main < main_trials,
     }
     return [role for role, is_due in due.items() if is_due]
 
@@ -132,10 +155,19 @@ def _roles_due(study: Study, session: Session, done: Counter[str]) -> list[str]:
 def _begin(session: Session, choice: Choice, position: int) -> None:
     setting, size = _first_frame(choice)
     now = statements.now()
-    statements.run(BEGIN_TRIAL, [session.pk, choice.cell_id, choice.photo_id, position, str(setting), size, now, now])
+    named_sql.run(
+        BEGIN_TRIAL,
+        session=session.pk,
+        cell=choice.cell_id,
+        photo=choice.photo_id,
+        position=position,
+        setting=str(setting),
+        bytes=size,
+        now=now,
+    )
     if sessions.takes_slots(session):
-        statements.run(TAKE_SLOT, [random.random(), choice.cell_id])
-    statements.run(NOTE_TRIAL, [int(choice.role == Cell.Role.MAIN), now, session.pk])
+        named_sql.run(TAKE_SLOT, cell=choice.cell_id, lottery=random.random())
+    named_sql.run(NOTE_TRIAL, session=session.pk, main=int(choice.role == Cell.Role.MAIN), now=now)
 
 
 def _first_frame(choice: Choice) -> tuple[Setting, int]:

@@ -1,11 +1,10 @@
 """Letting people into a study, or back into their session."""
 
 from django.db import transaction
-from django.db.models import F, Sum
 from django.utils import timezone
 
-from experiments.domain.play import sessions
-from experiments.domain.play.assignment import sessions_elsewhere
+from experiments.domain.play import capacity, earlier_studies, sessions
+from experiments.domain.play.assignment import main_trials_for
 from experiments.models import Session, Study
 
 TURNED_BACK = (Session.Status.NO_CONSENT, Session.Status.SCREENED_OUT)
@@ -19,39 +18,28 @@ def preview(study: Study) -> Session:
     return Session.objects.create(study=study, is_preview=True)
 
 
-def earlier_session(study: Study, platform_id: str) -> Session | None:
-    return study.sessions.filter(platform_id=platform_id).first() if platform_id else None
+def earlier_session(study: Study, platform_id: str, key: str = "") -> Session | None:
+    """Ids that differ only by case are one person. Older data may hold a session for each spelling: both resume."""
+    found = study.sessions.filter(platform_id__iexact=platform_id).order_by("pk") if platform_id else ()
+    best = min(found, key=lambda one: (one.status in TURNED_BACK, one.platform_id != platform_id), default=None)
+    return best or (study.sessions.filter(key=key).first() if key else None)
+
+
+def is_returning(study: Study, platform_id: str, key: str = "") -> bool:
+    earlier = earlier_session(study, platform_id, key)
+    return earlier is not None and earlier.status not in TURNED_BACK
 
 
 def check_room(study: Study, platform_id: str) -> None:
     """Raises TurnedAway unless a newcomer may start."""
     if study.status != Study.Status.OPEN:
         raise TurnedAway(study.status)
-    if is_full(study):
+    if capacity.is_full(study):
         raise TurnedAway("full")
-    if study.source and platform_id:
-        earlier = sessions_elsewhere(study, platform_id)
-        unmet = study.cells.main().exclude(photo__trials__session__in=earlier)
-        # Withdrawal deleted the record of what they saw, so any photo might be one of them.
-        if earlier.exclude(withdrawn_at=None).exists() or not unmet.exists():
-            raise TurnedAway("seen_before")
-
-
-def is_full(study: Study) -> bool:
-    """Whether the people now playing will give all the judgements that are still wanted."""
-    if study.judgements_wanted is None:
-        return False
-    short = study.cells.main().filter(taken__lt=study.judgements_wanted)
-    wanted = short.aggregate(total=Sum(study.judgements_wanted - F("taken"), default=0))["total"]
-    playing = study.sessions.filter(
-        status=Session.Status.PLAYING,
-        last_trial_at__gte=sessions.idle_since(),
-        is_preview=False,
-        is_excluded=False,
-        withdrawn_at=None,
-    )
-    promised = playing.aggregate(total=Sum(study.trials_per_person - F("main_trials_begun"), default=0))["total"]
-    return wanted <= promised
+    earlier = earlier_studies.sessions_of(study, platform_id)
+    # Withdrawal deleted the record of what they saw, so any photo might be one of them.
+    if any(one.withdrawn_at for one in earlier) or not main_trials_for(study, [one.pk for one in earlier]):
+        raise TurnedAway("seen_before")
 
 
 def enrol(study: Study, key: str, platform_id: str, status: str = Session.Status.PLAYING) -> str:
@@ -61,7 +49,7 @@ def enrol(study: Study, key: str, platform_id: str, status: str = Session.Status
     sessions.abandon_idle_trials()
     with transaction.atomic():
         study.status = sessions.lock_study(study.pk)
-        session = earlier_session(study, platform_id) or study.sessions.filter(key=key).first()
+        session = earlier_session(study, platform_id, key)
         if session and session.status not in TURNED_BACK:
             return session.key if session.key == key else session.token
         if status == Session.Status.PLAYING or study.status != Study.Status.OPEN:

@@ -19,6 +19,10 @@ FEWEST_FOR_SPEED = 5
 QUICKEST_GUESS_MS = 250
 QUICKEST_TRIAL = timedelta(milliseconds=500)
 LONG_ABSENCE = timedelta(minutes=2)
+CATCH_COUNTS = {
+    "catches": Count("pk", filter=Q(cell__role=Cell.Role.CATCH)),
+    "failed_catches": Count("pk", filter=Q(cell__role=Cell.Role.CATCH) & ~Q(outcome=Trial.Outcome.RIGHT)),
+}
 
 
 def flags_by_session(sessions: QuerySet[Session]) -> dict[int, list[str]]:
@@ -34,21 +38,32 @@ def flags_by_session(sessions: QuerySet[Session]) -> dict[int, list[str]]:
     return flags
 
 
+def has_failed_checks(session: Session) -> bool:
+    return _failed_most_catches(_ended(session.trials.all()).aggregate(**CATCH_COUNTS))
+
+
+def _failed_most_catches(tally: dict[str, int]) -> bool:
+    return 2 * tally["failed_catches"] > tally["catches"]
+
+
+def _ended(trials: QuerySet[Trial]) -> QuerySet[Trial]:
+    """A trial that was abandoned, perhaps for a lost connection, is held against nobody."""
+    return trials.exclude(outcome__in=[Trial.UNDER_WAY, Trial.Outcome.ABANDONED])
+
+
 def _tallies(sessions: QuerySet[Session]) -> QuerySet[Any]:
     outcome = Trial.Outcome
-    main, catch = Q(cell__role=Cell.Role.MAIN), Q(cell__role=Cell.Role.CATCH)
+    main = Q(cell__role=Cell.Role.MAIN)
     right, guessed = Q(outcome=outcome.RIGHT), Q(outcome__in=[outcome.RIGHT, outcome.WRONG])
     # Nobody is at fault for not reading a machine's minimal image: whether they can is the question.
     readable = main & Q(cell__origin__in=["", ORIGINAL, PEOPLE])
     return (
-        Trial.objects.filter(session__in=sessions.values("pk"))
-        .exclude(outcome__in=[Trial.UNDER_WAY, outcome.ABANDONED])
+        _ended(Trial.objects.filter(session__in=sessions.values("pk")))
         .alias(last=FilteredRelation("actions", condition=Q(actions__step=F("step"))))
         .values("session")
         .annotate(
             trials=Count("pk"),
-            catches=Count("pk", filter=catch),
-            failed_catches=Count("pk", filter=catch & ~right),
+            **CATCH_COUNTS,
             main=Count("pk", filter=main),
             readable=Count("pk", filter=readable),
             right=Count("pk", filter=readable & right),
@@ -61,7 +76,7 @@ def _tallies(sessions: QuerySet[Session]) -> QuerySet[Any]:
 
 
 def _reasons(session: dict[str, Any], tally: dict[str, int], class_count: int) -> Iterator[str]:
-    if 2 * tally["failed_catches"] > tally["catches"]:
+    if _failed_most_catches(tally):
         yield f"Failed catch trials: {tally['failed_catches']} of {tally['catches']}"
     if is_chance(tally["right"], tally["readable"], class_count):
         yield f"Chance accuracy: {tally['right']} of {tally['readable']} right"

@@ -60,13 +60,18 @@ def check_exit(text: str) -> None:
 
 
 def exit_of(session: Session) -> Exit:
-    """The code or link for the way that the session ended."""
-    study = session.study
-    text = getattr(study, f"exit_{session.status}", "")
-    if session.status == Session.Status.FAILED_CHECKS:
+    """The code or link for the way that the session ended. To withdraw before the end is to take back consent."""
+    is_unfinished = session.status == Session.Status.PLAYING
+    ending = Session.Status.NO_CONSENT if is_unfinished and session.withdrawn_at else session.status
+    return exit_for(session.study, ending, session.platform_id)
+
+
+def exit_for(study: Study, ending: str, platform_id: str) -> Exit:
+    text = getattr(study, f"exit_{ending}", "")
+    if ending == Session.Status.FAILED_CHECKS:
         text = text or study.exit_completed  # unless the researcher says otherwise, finishing is paid
     if text.lower().startswith(("http://", "https://")):
-        person = quote(session.platform_id, safe="")
+        person = quote(platform_id, safe="")
         # SONA's own pages give its credit link with XXXX where the survey code goes.
         return Exit("", text.replace("{id}", person).replace("survey_code=XXXX", f"survey_code={person}"))
     code_url = PRESETS[study.platform].code_url

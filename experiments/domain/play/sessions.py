@@ -1,13 +1,14 @@
 """How sessions end, or stop counting. Each of these keeps the cells' counts of judgements true."""
 
 from datetime import datetime, timedelta
+from itertools import zip_longest
 
 from django.db import connection, transaction
 from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
 from experiments.domain.base import statements
-from experiments.domain.play.flags import flags_by_session
+from experiments.domain.play.flags import flags_by_session, has_failed_checks
 from experiments.models import Cell, Session, Study, Trial
 
 IDLE_LIMIT = timedelta(minutes=30)
@@ -26,13 +27,19 @@ def lock_study(study_id: int) -> str:
 
 
 def finish(session: Session) -> None:
-    # As in the flags, a catch trial that was abandoned, perhaps for a lost connection, was not failed.
-    answered = session.trials.filter(cell__role=Cell.Role.CATCH).exclude(outcome=Trial.Outcome.ABANDONED)
-    catch = list(answered.values_list("outcome", flat=True))
-    failed_most = catch.count(Trial.Outcome.RIGHT) < len(catch) / 2
-    session.status = Session.Status.FAILED_CHECKS if failed_most else Session.Status.COMPLETED
+    session.status = Session.Status.FAILED_CHECKS if has_failed_checks(session) else Session.Status.COMPLETED
     session.finished_at = timezone.now()
     session.save(update_fields=["status", "finished_at"])
+
+
+@transaction.atomic
+def save_answers(session: Session, answers: list[str], may_revise: bool) -> bool:
+    """Stores the answers to the study's questions, or says that it may not. A blank erases no earlier answer."""
+    if _locked(session).withdrawn_at or (session.answers and not may_revise):
+        return False
+    session.answers = [new or old for new, old in zip_longest(answers, session.answers, fillvalue="")]
+    session.save(update_fields=["answers"])
+    return True
 
 
 def points(session: Session) -> int:

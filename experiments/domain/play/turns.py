@@ -1,13 +1,15 @@
 """A trial's state machine: enhance, guess, give up, run out of time."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from django.db import connection, transaction
+from django.utils import timezone
 from django.utils.functional import cached_property  # that of functools has one lock for all threads
 
-from experiments.domain.base import statements, store
+from experiments.domain.base import named_sql, statements, store
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Action, Cell, Trial
@@ -34,7 +36,7 @@ class Request(NamedTuple):
 
 @dataclass
 class Turn:
-    """A trial as it stands, with what playing it needs. The fields are the columns of FIND, in order."""
+    """A trial as it stands, with what playing it needs."""
 
     trial_id: int
     position: int
@@ -44,7 +46,8 @@ class Turn:
     step: int
     setting: str
     bytes: int
-    spent_ms: int
+    spent_ms: int  # on its earlier frames
+    frame_sent_at: datetime
     study_id: int
     is_preview: bool
     cell_id: int
@@ -88,35 +91,67 @@ class Turn:
         limit = self.rules.study.time_limit
         return limit * 1000 - self.spent_ms if limit else None
 
+    @property
+    def frame_age_ms(self) -> int:
+        """How long ago this frame was first sent. A page that resumes it starts its clock from there."""
+        sent_at = self.frame_sent_at.replace(tzinfo=UTC)  # SQLite's times are UTC, but do not say so
+        return max(0, round((timezone.now() - sent_at).total_seconds() * 1000))
 
-FIND = """
-    SELECT t.id, t.position, t.outcome, t.answer, t.points, t.step, t.setting, t.bytes, t.looked_ms + t.away_ms,
-           s.study_id, s.is_preview, c.id, c.label, c.reduction, c.role, CAST(c.frames AS TEXT),
-           p.digest, p.width, p.height, p.author, p.licence
+
+TURN_COLUMNS = named_sql.columns(
+    (field.name for field in fields(Turn)),
+    trial_id="t.id",
+    position="t.position",
+    outcome="t.outcome",
+    answer="t.answer",
+    points="t.points",
+    step="t.step",
+    setting="t.setting",
+    bytes="t.bytes",
+    spent_ms="t.looked_ms + t.away_ms",
+    frame_sent_at="t.last_action_at",
+    study_id="s.study_id",
+    is_preview="s.is_preview",
+    cell_id="c.id",
+    label="c.label",
+    reduction="c.reduction",
+    role="c.role",
+    frames_json="CAST(c.frames AS TEXT)",
+    digest="p.digest",
+    width="p.width",
+    height="p.height",
+    author="p.author",
+    licence="p.licence",
+)
+FIND = f"""
+    SELECT {TURN_COLUMNS}
     FROM experiments_session s
     JOIN experiments_trial t ON t.session_id = s.id
     JOIN experiments_cell c ON c.id = t.cell_id
     JOIN experiments_photo p ON p.id = t.photo_id
-    WHERE s.token = %s AND t.position = %s
+    WHERE s.token = %(token)s AND t.position = %(position)s
 """
 # Of any number of copies of an action, only one finds the trial still at its step.
 ADVANCE = """
     UPDATE experiments_trial
-    SET outcome = %s, answer = %s, points = %s, step = %s, setting = %s, bytes = %s,
-        looked_ms = looked_ms + %s, away_ms = away_ms + %s, display_size = %s, pixel_ratio = %s, last_action_at = %s
-    WHERE id = %s AND step = %s AND outcome = ''
+    SET outcome = %(outcome)s, answer = %(answer)s, points = %(points)s,
+        step = %(new_step)s, setting = %(new_setting)s, bytes = %(new_bytes)s,
+        looked_ms = looked_ms + %(looked_ms)s, away_ms = away_ms + %(away_ms)s,
+        display_size = %(display_size)s, pixel_ratio = %(pixel_ratio)s, last_action_at = %(now)s
+    WHERE id = %(trial_id)s AND step = %(step)s AND outcome = ''
     RETURNING id
 """
 RECORD = """
     INSERT INTO experiments_action
         (trial_id, step, kind, choice, setting, bytes, looked_ms, away_ms, display_size, pixel_ratio, at)
-    SELECT %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s
+    SELECT %(trial_id)s, %(step)s, %(kind)s, %(choice)s, %(setting)s, %(bytes)s,
+           %(looked_ms)s, %(away_ms)s, %(display_size)s, %(pixel_ratio)s, %(now)s
 """
 ADVANCE_AND_RECORD = f"WITH advanced AS ({ADVANCE}) {RECORD} FROM advanced RETURNING id"
 
 
 def find_turn(token: str, position: int) -> Turn:
-    if not (rows := statements.run(FIND, [token, position])):
+    if not (rows := named_sql.run(FIND, token=token, position=position)):
         raise Trial.DoesNotExist
     return Turn(*rows[0])
 
@@ -129,20 +164,28 @@ def act(token: str, request: Request) -> Turn:
     time_left = turn.time_left_ms
     if time_left is not None and request.looked_ms + request.away_ms > time_left + TIME_GRACE_MS:
         request = request._replace(kind=Action.Kind.TIME_OUT, choice="")
-    action = [turn.trial_id, turn.step, request.kind, request.choice, turn.setting, turn.bytes]
+    seen = {"trial_id": turn.trial_id, "setting": turn.setting, "bytes": turn.bytes}
     _apply(turn, request)
-    viewing = [*request[4:], statements.now()]
-    after = [turn.outcome, turn.answer, turn.points, turn.step, turn.setting, turn.bytes]
-    is_stored = _store([*after, *viewing, turn.trial_id, request.step], [*action, *viewing])
+    is_stored = _store(
+        **request._asdict(),
+        **seen,
+        outcome=turn.outcome,
+        answer=turn.answer,
+        points=turn.points,
+        new_step=turn.step,
+        new_setting=turn.setting,
+        new_bytes=turn.bytes,
+        now=statements.now(),
+    )
     return turn if is_stored else find_turn(token, request.position)
 
 
-def _store(advance: list, record: list) -> bool:
+def _store(**values: object) -> bool:
     if connection.vendor == "postgresql":  # which can do both in one round trip
-        return bool(statements.run(ADVANCE_AND_RECORD, advance + record))
+        return bool(named_sql.run(ADVANCE_AND_RECORD, **values))
     with transaction.atomic():
-        if advanced := statements.run(ADVANCE, advance):
-            statements.run(RECORD, record)
+        if advanced := named_sql.run(ADVANCE, **values):
+            named_sql.run(RECORD, **values)
     return bool(advanced)
 
 
@@ -165,6 +208,7 @@ def _apply(turn: Turn, request: Request) -> None:
 
 def _enhance(turn: Turn, move: str) -> None:
     turn.step += 1
+    turn.frame_sent_at = timezone.now()
     if turn.is_steered:
         turn.rules.study.check_encoder()
         size, steps = (turn.width, turn.height), turn.rules.study.ladder_steps

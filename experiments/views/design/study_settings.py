@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from experiments.domain.base.access import owns
 from experiments.domain.design import studies
 from experiments.domain.design.readiness import assess
-from experiments.domain.monitoring.watching import still_needed
+from experiments.domain.play.capacity import still_needed
 from experiments.forms.study_settings import Settings
 from experiments.models import Observer, Study
 from experiments.views.base.guards import owner_view, study_view

@@ -18,6 +18,7 @@ from experiments.domain.monitoring import watching
 from experiments.domain.monitoring.machine_work import is_stalled, machine_jobs, machine_work
 from experiments.domain.monitoring.payments import payments
 from experiments.domain.play import platforms, sessions
+from experiments.domain.play.capacity import still_needed
 from experiments.models import Study
 from experiments.views.base.guards import study_view
 
@@ -62,7 +63,7 @@ def _news(study: Study) -> dict[str, Any]:
     return news | {
         "turnout": watching.turnout(study),
         "coverage": watching.coverage(study),
-        "still_needed": watching.still_needed(study),
+        "still_needed": still_needed(study),
         "rows": payments(study.sessions.filter(pk__in=latest).order_by("-pk"), study.bonus_per_100_points),
     }
 

@@ -74,8 +74,10 @@ def _read_action(body: bytes) -> turns.Request:
         sent = turns.Request(**json.loads(body))
     except (TypeError, ValueError, RecursionError) as error:
         raise LaconicError(f"An action is a JSON object with the fields {', '.join(turns.Request._fields)}.") from error
+    if not (isinstance(sent.kind, str) and isinstance(sent.choice, str)):
+        raise LaconicError('An action’s kind and choice are text. For no choice, send "".')
     if not (
-        all(type(number) is int and 0 <= number <= MAX_NUMBER for number in (*sent[:2], sent.display_size))
+        all(type(count) is int and 0 <= count <= MAX_NUMBER for count in (sent.position, sent.step, sent.display_size))
         and all(type(duration) is int and duration >= 0 for duration in (sent.looked_ms, sent.away_ms))
         and type(sent.pixel_ratio) in (int, float)
         and 0 < sent.pixel_ratio < MAX_NUMBER
@@ -96,6 +98,7 @@ def _reply(turn: turns.Turn, **extra: Any) -> HttpResponse:
             "moves": turn.moves,
             "reward": scoring.reward(turn.step, turn.last_step) if turn.role == Cell.Role.MAIN or is_practice else None,
             "time_left_ms": turn.time_left_ms,
+            "age_ms": turn.frame_age_ms,
         }
         if study.is_simulated:
             state["label"] = turn.label  # bots cannot see, and no person can join their study
@@ -105,6 +108,8 @@ def _reply(turn: turns.Turn, **extra: Any) -> HttpResponse:
         png = store.read(store.source_name(turn.digest))
     else:
         state["is_over"] = True
+        if turn.outcome in (Trial.Outcome.TIMED_OUT, Trial.Outcome.ABANDONED):
+            state["missed"] = turn.outcome  # which tells nothing of the answer
     headers = {STATE_HEADER: json.dumps(state), "Cache-Control": "no-store", "Content-Length": len(png)}
     return HttpResponse(png, "image/png", headers=headers)
 

@@ -9,7 +9,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
-from experiments.domain.play import enrolment, platforms, sessions
+from experiments.domain.play import earlier_studies, enrolment, platforms, sessions
 from experiments.models import Session, Study
 from experiments.models.trials import new_token
 from experiments.views.base.limits import may_open_session
@@ -23,6 +23,7 @@ class JoinForm(forms.Form):
         choices=[(status, status) for status in (Session.Status.PLAYING, *enrolment.TURNED_BACK)]
     )
     simulated = forms.BooleanField(required=False)
+    has_played = forms.BooleanField(required=False)  # asked by a cross-test whose ids cannot tell
 
 
 @login_not_required
@@ -49,8 +50,7 @@ def _welcome(request: HttpRequest, study: Study) -> HttpResponse:
     platform_id = platforms.platform_id(study, request.GET.dict())
     if not JoinForm({"key": new_token(), "platform_id": platform_id, "status": Session.Status.PLAYING}).is_valid():
         return _turn_away(request, study, "malformed", 400)
-    earlier = enrolment.earlier_session(study, platform_id)
-    is_returning = earlier is not None and earlier.status not in enrolment.TURNED_BACK
+    is_returning = enrolment.is_returning(study, platform_id)
     if not is_returning:
         sessions.abandon_idle_trials()
         enrolment.check_room(study, platform_id)
@@ -59,22 +59,24 @@ def _welcome(request: HttpRequest, study: Study) -> HttpResponse:
         "platform_id": platform_id,
         "asks_for_id": study.platform != Study.Platform.LINK and not platform_id,
         "is_returning": is_returning,
-        "is_anonymous": _is_anonymous(request, study),
+        "asks_about_earlier_study": not is_returning and earlier_studies.must_ask(study),
     }
-    return render(request, "participants/join.html", instructions_context(study) | context)
+    return render(request, "participants/join.html", instructions_context(study, platform_id) | context)
 
 
 def _enrol(request: HttpRequest, study: Study) -> HttpResponse:
     form = JoinForm(request.POST)
     if not form.is_valid():
         return _turn_away(request, study, "malformed", 400)
-    key, platform_id, status, simulated = (form.cleaned_data[name] for name in JoinForm.base_fields)
+    sent = form.cleaned_data
+    key, platform_id, simulated = sent["key"], sent["platform_id"], sent["simulated"]
+    status = Session.Status.SCREENED_OUT if sent["has_played"] else sent["status"]
     if simulated != study.is_simulated:
         return _turn_away(request, study, "simulated", 403)
     if study.platform != Study.Platform.LINK and status == Session.Status.PLAYING and not platform_id:
         return _turn_away(request, study, "malformed", 400)
     # Only researchers know a simulated study's link, and their bots all come from one address.
-    if not simulated and not may_open_session(request):
+    if not (simulated or enrolment.is_returning(study, platform_id, key) or may_open_session(request)):
         return _turn_away(request, study, "busy", 429)
     try:
         return redirect("session", enrolment.enrol(study, key, platform_id, status))
@@ -83,12 +85,11 @@ def _enrol(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _turn_away(request: HttpRequest, study: Study, reason: str, status: int) -> HttpResponse:
-    context = {"study": study, "reason": reason, "is_anonymous": _is_anonymous(request, study)}
+    platform_id = platforms.platform_id(study, request.GET.dict())
+    context = {"study": study, "reason": reason, "platform_id": platform_id}
+    if reason == "seen_before":
+        context["exit"] = platforms.exit_for(study, Session.Status.SCREENED_OUT, platform_id)
     return render(request, "participants/turned_away.html", context, status=status)
-
-
-def _is_anonymous(request: HttpRequest, study: Study) -> bool:
-    return study.platform == Study.Platform.LINK and not platforms.platform_id(study, request.GET.dict())
 
 
 urlpatterns = [

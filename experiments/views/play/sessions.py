@@ -4,23 +4,21 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django import forms
 from django.contrib.auth.decorators import login_not_required
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import re_path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from experiments.domain.base import store
-from experiments.domain.play import platforms, recap, sessions
-from experiments.domain.play.assignment import is_too_late
+from experiments.domain.play import earlier_studies, platforms, recap, sessions
+from experiments.domain.play.assignment import main_trials_for, next_trial
+from experiments.forms.answers import AnswersForm
 from experiments.models import Photo, Session, Study
 from laconic.core import scoring
 from laconic.core.reductions import original
-
-MAX_ANSWER_LENGTH = 2000
 
 
 def session_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -31,18 +29,21 @@ def session_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespons
     @never_cache
     @wraps(view)
     def guarded(request: HttpRequest, secret: str, **kwargs: Any) -> HttpResponse:
-        session = get_object_or_404(Session.objects.select_related("study"), Q(key=secret) | Q(token=secret))
+        session = Session.objects.select_related("study").filter(Q(key=secret) | Q(token=secret)).first()
+        if session is None:
+            return render(request, "participants/gone.html", status=404)
         return view(request, session, secret == session.key, **kwargs)
 
     return guarded
 
 
-def instructions_context(study: Study) -> dict[str, Any]:
+def instructions_context(study: Study, platform_id: str) -> dict[str, Any]:
+    main_trials = main_trials_for(study, earlier_studies.session_ids(study, platform_id))
     classes = list(study.class_set.classes.all())
     return {
         "study": study,
         "classes": classes,
-        "trial_count": study.practice_trials + study.trials_per_person + study.catch_trials,
+        "trial_count": study.practice_trials + main_trials + study.catch_trials,
         "points": {"most": scoring.MOST_POINTS, "least": scoring.LEAST_POINTS, "lost": scoring.penalty(len(classes))},
     }
 
@@ -50,40 +51,34 @@ def instructions_context(study: Study) -> dict[str, Any]:
 @session_view
 def session_page(request: HttpRequest, session: Session, is_private: bool) -> HttpResponse:
     study = session.study
-    context: dict[str, Any] = {"study": study, "session": session}
+    context: dict[str, Any] = {"study": study, "session": session, "platform_id": session.platform_id}
     if is_private:
         context["withdrawal_url"] = request.build_absolute_uri(reverse("withdraw", args=[session.key]))
     if session.status == Session.Status.PLAYING and not session.withdrawn_at:
-        if is_too_late(session, study.status):
-            return render(request, "participants/turned_away.html", context | {"reason": study.status})
-        # With no consent step, the front door has shown the instructions already.
-        context["is_briefing"] = (bool(study.consent_text) or session.is_preview) and not session.trials.exists()
-        return render(request, "participants/game.html", instructions_context(study) | context)
-    if session.finished_at and study.questions and not session.answers and not session.withdrawn_at:
-        form = _questions_form(study, request.POST if request.method == "POST" else None)
-        if not form.is_valid():
+        if next_trial(session.token, may_begin=False):
+            # With no consent step, the front door has shown the instructions already.
+            context["is_briefing"] = (bool(study.consent_text) or session.is_preview) and not session.trials.exists()
+            return render(request, "participants/game.html", instructions_context(study, session.platform_id) | context)
+        session.refresh_from_db(fields=["status", "finished_at"])
+        if not session.finished_at:
+            return render(request, "participants/turned_away.html", context | {"reason": Study.Status.CLOSED})
+    if session.finished_at and study.questions and not session.withdrawn_at:
+        form = AnswersForm(study, request.POST if request.method == "POST" else None)
+        if form.is_valid():
+            # Others may guess a platform id, so it takes the private key to change an answer.
+            if sessions.save_answers(session, form.answers(), may_revise=is_private):
+                return redirect(request.path)
+            context["has_answered_before"] = True
+        elif form.is_bound or not session.answers:
             return render(request, "participants/questions.html", context | {"form": form})
-        Session.objects.filter(pk=session.pk, withdrawn_at=None).update(answers=list(form.cleaned_data.values()))
-        return redirect(request.path)
+    if session.finished_at and study.feedback and not session.withdrawn_at:
+        context["points"] = sessions.points(session)
     if _may_see_recap(session, is_private):
         played = recap.rounds(session)
-        context |= {"rounds": played, "standings": recap.standings(played), "points": sessions.points(session)}
+        context |= {"rounds": played, "standings": recap.standings(played)}
     if is_private:
         context["credited"] = Photo.objects.filter(trials__session=session).exclude(author="", licence="")
     return render(request, "participants/end.html", context | {"exit": platforms.exit_of(session)})
-
-
-def _questions_form(study: Study, data: Any) -> forms.Form:
-    form = forms.Form(data)
-    for number, question in enumerate(study.questions):
-        common = {"label": question["text"], "required": False}
-        choices = [(option, option) for option in question.get("options", [])]
-        form.fields[f"answer{number}"] = (
-            forms.ChoiceField(choices=choices, widget=forms.RadioSelect, **common)
-            if choices
-            else forms.CharField(max_length=MAX_ANSWER_LENGTH, widget=forms.Textarea({"rows": 3}), **common)
-        )
-    return form
 
 
 def _may_see_recap(session: Session, is_private: bool) -> bool:

@@ -1,4 +1,5 @@
 // The game's flow. It is always in one phase: loading, playing (a frame is painted), or feedback.
+// A trial that ended unanswered always stops in feedback, so that the next does not begin with nobody looking.
 import { listenToKeys } from "./keyboard.js";
 import { send } from "./server.js";
 import { draw, fits, painted, setSize, side } from "./stage.js";
@@ -8,39 +9,51 @@ import * as view from "./view.js";
 const { game, part } = view;
 // A second tap or key press this soon is a slip, which must neither submit a guess nor skip the feedback.
 const SLIP_MS = 300;
+// Somebody whose time runs out may be in the middle of an answer.
+const TIMED_OUT_SLIP_MS = 1000;
 
 const stopwatch = new Stopwatch();
-let state, lastMove, feedbackAt;
+let state, lastMove, mayCarryOnAt;
+let whenRoomy = null; // what waits for the window to grow
 let tappedAt = -Infinity;
 
 const isIn = (phase) => game.dataset.phase === phase;
+const isCovered = () => !part("cramped").hidden;
 
 async function request(url, action) {
   game.dataset.phase = "loading";
+  const askedAt = performance.now();
   const reply = await send(url, action, (isOffline) => (part("offline").hidden = !isOffline));
   if (!reply) return location.reload();
   state = reply.state;
-  if (state.is_over && !state.feedback) return nextTrial();
+  if (state.is_over) return endTrial(reply.bitmap);
+  // The time that this request took is the connection's, and costs the person nothing.
+  const age = Math.max(0, state.age_ms - (performance.now() - askedAt));
   draw(part("frame"), reply.bitmap);
-  if (state.feedback) {
-    view.showFeedback(state);
-    [game.dataset.phase, feedbackAt] = ["feedback", performance.now()];
-    return;
-  }
   if (!action) view.showNewTrial(state);
   view.showFrame(state);
   await painted();
-  stopwatch.start(`${state.position}/${state.step}`);
+  stopwatch.start(`${game.dataset.act} ${state.position}/${state.step}`, age);
   game.dataset.phase = "playing";
 }
 
+function endTrial(original) {
+  if (state.feedback) {
+    draw(part("frame"), original);
+    view.showFeedback(state);
+  } else if (state.missed) view.showMissed(state);
+  else return nextTrial();
+  mayCarryOnAt = performance.now() + (game.dataset.outcome === "timed_out" ? TIMED_OUT_SLIP_MS : SLIP_MS);
+  game.dataset.phase = "feedback";
+}
+
 function nextTrial() {
-  return request(game.dataset.next);
+  whenRoomy = isCovered() ? nextTrial : null;
+  if (!whenRoomy) request(game.dataset.next);
 }
 
 function act(kind, choice = "") {
-  const isBlocked = kind !== "time_out" && !part("cramped").hidden;
-  if (!isIn("playing") || isBlocked) return;
+  if (!isIn("playing") || isCovered()) return;
   const display = { display_size: side(part("stage")), pixel_ratio: devicePixelRatio };
   request(game.dataset.act, { position: state.position, step: state.step, kind, choice, ...stopwatch.stop(), ...display });
 }
@@ -53,7 +66,7 @@ function enhance(move) {
 
 function carryOn() {
   if (isIn("playing")) enhance(state.moves.includes(lastMove) ? lastMove : state.moves[0]);
-  else if (isIn("feedback") && performance.now() - feedbackAt > SLIP_MS) nextTrial();
+  else if (isIn("feedback") && performance.now() > mayCarryOnAt) nextTrial();
 }
 
 function confirm() {
@@ -72,6 +85,8 @@ function watchClock() {
 
 function checkRoom() {
   part("cramped").hidden = game.hidden || fits(part("stage"), game);
+  stopwatch.pause(isCovered());
+  if (!isCovered()) whenRoomy?.();
 }
 
 function start() {
@@ -88,11 +103,11 @@ for (const choice of view.choices) {
 }
 part("confirm").addEventListener("click", (event) => event.timeStamp - tappedAt > SLIP_MS && confirm());
 part("next").addEventListener("click", carryOn);
-listenToKeys({ carryOn, confirm });
+listenToKeys({ carryOn, confirm, isCovered });
 addEventListener("resize", checkRoom);
 // A page that comes back from the browser's memory may be behind the session.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 setInterval(watchClock, 100);
 
 if (part("start")) part("start").addEventListener("click", start);
-else start();
+else if (document.documentElement.classList.contains("able")) start();

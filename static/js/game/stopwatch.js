@@ -1,30 +1,41 @@
-// Times one frame: how long it was in view, and how long the tab was hidden.
+// Times one frame: how long it was in view, and how long the person was away from it.
+
+const STORAGE_KEY = "frame clock";
 
 export class Stopwatch {
   #frame = null;
+  #isPaused = false;
 
   constructor() {
-    document.addEventListener("visibilitychange", () => this.read());
-    setInterval(() => this.read(), 1000);
+    const save = () => !this.#isPaused && this.#save();
+    document.addEventListener("visibilitychange", save);
+    addEventListener("pagehide", save);
+    setInterval(save, 1000);
   }
 
-  // The times are kept in the history entry, so that a reload neither loses them nor winds back a time limit.
-  start(frame) {
-    const kept = history.state?.frame === frame ? history.state : { looked: 0, away: 0 };
-    [this.#frame, this.looked, this.away] = [frame, kept.looked, kept.away];
+  // A frame may have been on screen before: a reload, a new tab or another device must not wind its clock back.
+  // If this browser kept no record of it, all of the `age` that the server gave counts as time away.
+  start(frame, age) {
+    const kept = recall(frame) ?? { looked: 0, away: age, savedAt: Date.now() };
+    const gap = kept.isPaused ? 0 : Math.max(0, Date.now() - kept.savedAt);
+    [this.#frame, this.looked, this.away] = [frame, kept.looked, kept.away + gap];
     [this.since, this.wasHidden] = [performance.now(), document.hidden];
+    this.#save();
+  }
+
+  // For when the game itself hides the picture.
+  pause(isPaused) {
+    if (isPaused === this.#isPaused) return;
+    this.read();
+    this.#isPaused = isPaused;
+    this.#save();
   }
 
   read() {
     if (this.#frame === null) return null;
     const now = performance.now();
-    this[this.wasHidden ? "away" : "looked"] += now - this.since;
+    if (!this.#isPaused) this[this.wasHidden ? "away" : "looked"] += now - this.since;
     [this.since, this.wasHidden] = [now, document.hidden];
-    // Safari limits how often this may be called, so a glance is not worth keeping.
-    if (this.looked + this.away >= 1000 && !(now - this.keptAt < 900)) {
-      history.replaceState({ frame: this.#frame, looked: this.looked, away: this.away }, "");
-      this.keptAt = now;
-    }
     return { looked_ms: Math.round(this.looked), away_ms: Math.round(this.away) };
   }
 
@@ -32,5 +43,24 @@ export class Stopwatch {
     const times = this.read();
     this.#frame = null;
     return times;
+  }
+
+  #save() {
+    if (!this.read()) return;
+    const clock = { frame: this.#frame, looked: this.looked, away: this.away, isPaused: this.#isPaused, savedAt: Date.now() };
+    try {
+      localStorage[STORAGE_KEY] = JSON.stringify(clock);
+    } catch {
+      // Storage is blocked along with cookies.
+    }
+  }
+}
+
+function recall(frame) {
+  try {
+    const clock = JSON.parse(localStorage[STORAGE_KEY]);
+    return clock.frame === frame ? clock : null;
+  } catch {
+    return null;
   }
 }

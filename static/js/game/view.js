@@ -25,10 +25,12 @@ export function showNewTrial(state) {
     choice.checked = choice.disabled = false;
     choice.parentElement.classList.remove("truth");
   }
+  // Some browsers send no keys while the focus is on a disabled button.
+  part("confirm").blur();
   showChoice();
   game.querySelector(".classes").scrollTop = 0;
   part("verdict").textContent = "";
-  part("credit").hidden = true;
+  part("credit").hidden = part("missed").hidden = true;
   part("practice").hidden = !state.is_practice;
   say(part("counter"), { number: state.position + 1, total: game.dataset.trials });
   part("progress").value = state.position;
@@ -49,7 +51,7 @@ export function showFrame(state) {
 
 export function showFeedback({ feedback, position, is_practice }) {
   const verdict = part("verdict");
-  game.dataset.outcome = feedback.outcome;
+  showEnd(feedback.outcome, position);
   say(verdict, feedback, feedback.outcome);
   if (feedback.points) verdict.append(` (${feedback.points > 0 ? "+" : "−"}${Math.abs(feedback.points)})`);
   if (feedback.outcome === "right" && feedback.ratio) {
@@ -60,16 +62,29 @@ export function showFeedback({ feedback, position, is_practice }) {
   for (const choice of choices) {
     // The answer that was stored, whatever has been picked here since, or in another tab.
     choice.checked = choice.value ? choice.value === feedback.answer : feedback.outcome === "gave_up";
-    choice.disabled = true;
     choice.parentElement.classList.toggle("truth", choice.value === feedback.label);
   }
   game.querySelector(".truth").scrollIntoView({ block: "nearest" });
   showChoice();
-  part("void").hidden = true;
   part("credit").hidden = !feedback.credit;
   say(part("credit"), feedback);
-  part("progress").value = position + 1;
   if (!is_practice && score !== null) showScore(score + feedback.points);
+}
+
+// Says why a trial ended unanswered, and nothing of what it showed.
+export function showMissed({ missed, position }) {
+  showEnd(missed, position);
+  for (const choice of choices) choice.checked = false;
+  showChoice();
+  part("missed").hidden = false;
+  say(part("missed"), {}, missed);
+}
+
+function showEnd(outcome, position) {
+  game.dataset.outcome = outcome;
+  for (const choice of choices) choice.disabled = true;
+  part("void").hidden = true;
+  part("progress").value = position + 1;
   part("next").firstElementChild.textContent = part("next").dataset[position + 1 < game.dataset.trials ? "more" : "last"];
   part("next").focus({ preventScroll: true, focusVisible: false });
 }

@@ -12,7 +12,7 @@ from experiments.domain.design.readiness import assess
 from experiments.domain.monitoring import watching
 from experiments.domain.monitoring.machine_work import machine_work
 from experiments.domain.monitoring.payments import LARGEST_BONUS_FILE
-from experiments.domain.play import enrolment, sessions
+from experiments.domain.play import capacity, enrolment, sessions
 from experiments.models import Job, Trial
 from tests.factories import act, join, make_study, make_user, play
 
@@ -70,20 +70,20 @@ def test_the_coverage_grid_has_each_cell_once():
 def test_no_places_are_asked_for_that_people_inside_will_fill():
     study = make_study(judgements_wanted=2, reductions=["crop", "colour"])
     for needed in range(9, 0, -1):
-        assert watching.still_needed(study) == needed and not enrolment.is_full(study)
+        assert capacity.still_needed(study) == needed and not capacity.is_full(study)
         join(study)
-    assert watching.still_needed(study) == 0 and enrolment.is_full(study)
+    assert capacity.still_needed(study) == 0 and capacity.is_full(study)
     study.sessions.update(last_trial_at=ago(hours=1))
-    assert watching.still_needed(study) == 9
+    assert capacity.still_needed(study) == 9
 
 
 def test_the_participants_that_a_study_asks_for_about_fill_it():
     study = make_study(judgements_wanted=2, reductions=["crop", "colour"])
     promised = assess(study).participants
-    assert watching.still_needed(study) == promised == 9
-    while watching.still_needed(study):
+    assert capacity.still_needed(study) == promised == 9
+    while capacity.still_needed(study):
         play(study, steps=1)
-    assert enrolment.is_full(study)
+    assert capacity.is_full(study)
     assert promised <= study.sessions.count() <= promised + 1
 
 

@@ -1,7 +1,9 @@
 import io
+from datetime import timedelta
 
 import pytest
 from django.db import connection
+from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -87,6 +89,15 @@ def test_a_late_guess_is_a_time_out(start):
     assert (game.trial.outcome, game.trial.points) == ("timed_out", 0)
 
 
+def test_a_resumed_frame_says_how_long_ago_it_was_sent(start):
+    game = start(join(make_study()))
+    game.session.trials.update(last_action_at=timezone.now() - timedelta(minutes=5))
+    game.next()
+    assert 300_000 <= game.state["age_ms"] < 360_000
+    game.act("enhance")
+    assert game.state["age_ms"] < 60_000
+
+
 def test_a_steered_move_changes_what_was_asked_for(start):
     game = start(join(make_study(kind="steered", reductions=["combined"], ladder_steps=20)))
     game.act("enhance", "sharpness")
@@ -111,6 +122,8 @@ def test_bytes_are_never_counted_by_a_second_encoder(start):
         {"kind": "cheat"},
         {"kind": "guess", "choice": "unicorn"},
         {"kind": "guess", "choice": ["lion"]},
+        *({"kind": kind, "choice": choice} for kind in ("enhance", "give_up") for choice in (None, {}, [], 0, False)),
+        {"kind": None},
         {"kind": "time_out"},
         {"choice": "left"},
         {"step": "0"},

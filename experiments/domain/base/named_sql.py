@@ -1,0 +1,28 @@
+"""Plain SQL whose values and columns go by name, so that reordering cannot put one in the wrong place."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain
+from typing import Any
+
+from experiments.domain.base import statements
+
+PLACEHOLDER = re.compile(r"%\((\w+)\)s")
+
+
+def run(sql: str, **values: Any) -> list[tuple]:
+    """The statement's rows. Each `%(name)s` takes the value of that name, or all its items if that is a list."""
+    template, names = _split(sql)
+    groups = [value if isinstance(value := values[name], list) else [value] for name in names]
+    return statements.run(template % tuple(map(statements.marks, groups)), list(chain.from_iterable(groups)))
+
+
+def columns(fields: Iterable[str], **expressions: str) -> str:
+    """What to SELECT for a row with these fields, in their order."""
+    return ", ".join(expressions[field] for field in fields)
+
+
+@cache
+def _split(sql: str) -> tuple[str, list[str]]:
+    return PLACEHOLDER.sub("%s", sql), PLACEHOLDER.findall(sql)
