@@ -42,8 +42,9 @@ class Progress(NamedTuple):
 # In the model's order. Any other field is fetched if it is used.
 SESSION_FIELDS = ("id", "study_id", "token", "platform_id", "is_preview", "status", "is_excluded", "withdrawn_at")
 SESSION = f"SELECT {', '.join(SESSION_FIELDS)} FROM experiments_session WHERE token = %(token)s"
+ROLE_AS_PLAYED = f"CASE c.role WHEN '{Cell.Role.ERASED}' THEN '{Cell.Role.MAIN}' ELSE c.role END"
 MET_COLUMNS = named_sql.columns(
-    Met._fields, role="c.role", reduction="c.reduction", outcome="t.outcome", points="t.points"
+    Met._fields, role=ROLE_AS_PLAYED, reduction="c.reduction", outcome="t.outcome", points="t.points"
 )
 HISTORY = f"""
     SELECT {MET_COLUMNS}

@@ -38,12 +38,13 @@ def save_answers(session: Session, answers: list[str], may_revise: bool) -> bool
     if _locked(session).withdrawn_at or (session.answers and not may_revise):
         return False
     session.answers = [new or old for new, old in zip_longest(answers, session.answers, fillvalue="")]
-    session.save(update_fields=["answers"])
+    session.answered_at = session.answered_at or timezone.now()
+    session.save(update_fields=["answers", "answered_at"])
     return True
 
 
 def points(session: Session) -> int:
-    return session.trials.main().aggregate(total=Sum("points", default=0))["total"]
+    return session.trials.scored().aggregate(total=Sum("points", default=0))["total"]
 
 
 def abandon_idle_trials() -> None:
