@@ -2,22 +2,29 @@ import logging
 import threading
 import time
 
-from celery.signals import setup_logging, worker_ready
+from celery.signals import setup_logging, worker_ready, worker_shutdown
 
 from experiments.domain.base.jobs import wake_a_worker
-from experiments.worker.runner import work_once
+from experiments.worker.supervisor import Supervisor
 from laconic.celery import WORK_TASK, app
 
 logger = logging.getLogger(__name__)
 
 LOOK_EVERY_SECONDS = 5
 
+supervisor = Supervisor()
+
 
 @app.task(name=WORK_TASK)
 def work() -> None:
     # One batch a message, since Redis redelivers a task that runs long.
-    if work_once():
+    if supervisor.work_once():
         wake_a_worker()
+
+
+@worker_shutdown.connect
+def end_the_job_process(**_: object) -> None:
+    supervisor.close()
 
 
 @setup_logging.connect

@@ -12,6 +12,8 @@ app = Celery("laconic", broker=os.environ.get("REDIS_URL"), include=["experiment
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
+    worker_pool="solo",  # the task has a process of its own for the jobs, and a search already uses every core
+    worker_concurrency=1,
     worker_prefetch_multiplier=1,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,

@@ -7,6 +7,7 @@ from classifiers.mapping import ClassMapping
 from classifiers.protocol import TraceableClassifier
 from experiments.domain.base import jobs, store
 from experiments.models import Job, Observer, Study
+from experiments.worker import time_limit
 from laconic.core.errors import LaconicError
 
 RECORDED = ("source", "weights_hash", "revision", "prompts", "input_handling", "label_only")
@@ -55,7 +56,7 @@ def _queue_searches(observer: Observer) -> None:
 
 @lru_cache(maxsize=2)
 def load_network(name: str, mapping: ClassMapping) -> TraceableClassifier:
-    return catalogue.load(name, mapping)
+    return time_limit.load_timed(lambda: catalogue.load(name, mapping))
 
 
 def _fit_baseline(observer: Observer, mapping: ClassMapping) -> TraceableClassifier:

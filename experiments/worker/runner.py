@@ -1,11 +1,10 @@
-"""Claims and runs jobs. Celery's task and the plain worker both come here."""
+"""Claims and runs jobs, in a worker's job process. Its supervisor keeps the leases meanwhile."""
 
 import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable
 
-from django.db import DatabaseError, InterfaceError, connection
+from django.db import connection
 from django.utils.module_loading import import_string
 
 from experiments.domain.base import jobs
@@ -17,28 +16,40 @@ from laconic.site.outages import Outage, outage_behind
 
 logger = logging.getLogger(__name__)
 
+NOTE_MET_PHOTOS_EVERY_SECONDS = 10
+_noted_at = float("-inf")
 
-def work_once() -> bool:
+
+def work_once(on_claim: Callable[[list[Job]], None] = lambda _: None) -> bool:
     """Run one batch of jobs. False if none was waiting."""
+    global _noted_at
     jobs.take_back_expired()
     sessions.abandon_idle_trials()  # the last person to leave a study has no newcomer to notice it
+    if time.monotonic() > _noted_at + NOTE_MET_PHOTOS_EVERY_SECONDS:
+        jobs.note_met_photos()
+        _noted_at = time.monotonic()
     first = jobs.waiting().first()
     if first is None:
         return False
     if batch := jobs.claim([first]):
-        with _keeping_leases(batch):
-            _run(batch)
+        on_claim(batch)
+        _run(batch, on_claim)
+        # Touches only what is neither finished nor failed. If a failure could not be recorded, this is not reached:
+        # the lease runs out, which counts as a failure, so no job is tried without end.
+        for job in batch:
+            jobs.release(job)
     return True
 
 
-def _run(batch: list[Job]) -> None:
+def _run(batch: list[Job], on_claim: Callable[[list[Job]], None]) -> None:
     first = batch[0]
     try:
         handler = HANDLERS[first.kind]
         # A job that has failed runs alone, so that it cannot take others down again.
         if handler.batch_size and not first.failures:
-            alike = jobs.waiting().filter(kind=first.kind, observer=first.observer_id, failures=0)
-            batch += jobs.claim(alike[: import_string(handler.batch_size)(first) - 1])
+            others = jobs.claim(jobs.waiting_with(first)[: import_string(handler.batch_size)(first) - 1])
+            on_claim(others)
+            batch += others
         if jobs.waiting().exists():
             jobs.wake_a_worker()
         import_string(handler.run)(batch)
@@ -56,29 +67,3 @@ def _run(batch: list[Job]) -> None:
             connection.close()  # it may be back already
         for job in batch:
             jobs.fail(job, f"{outage}." if outage else f"{type(error).__name__}: {error}")
-    finally:
-        for job in batch:
-            jobs.release(job)  # touches only what is neither finished nor failed
-
-
-@contextmanager
-def _keeping_leases(batch: list[Job]) -> Iterator[None]:
-    done = threading.Event()
-
-    def renew() -> None:
-        while not done.wait(jobs.LEASE.total_seconds() / 4):
-            try:
-                for job in batch:
-                    jobs.renew(job)
-            except (DatabaseError, InterfaceError) as error:
-                logger.warning("Could not renew a lease: %s", error)
-            finally:
-                connection.close()
-
-    thread = threading.Thread(target=renew, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()

@@ -1,10 +1,9 @@
 import logging
 import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 
 import click
 import waitress
@@ -56,25 +55,13 @@ def _greet(site: str) -> None:
 
 @contextmanager
 def _background_worker() -> Iterator[None]:
-    """Keeps a worker process alive. It ends by itself when our end of its input closes."""
-    stopping = threading.Event()
-    # -P: a folder named experiments in the current directory would shadow ours.
-    arguments = [sys.executable, "-P", "-m", "laconic", "worker", "--with-parent"]
+    from experiments.worker.supervisor import Supervisor
 
-    def supervise() -> None:
-        while not stopping.is_set():
-            # In a group of its own, so that Ctrl-C reaches it only through us.
-            with subprocess.Popen(arguments, stdin=subprocess.PIPE, process_group=0) as process:
-                while not stopping.wait(2) and process.poll() is None:
-                    pass
-                with suppress(subprocess.TimeoutExpired):
-                    process.communicate(timeout=5)
-                process.kill()
-
-    thread = threading.Thread(target=supervise)
+    supervisor = Supervisor(gives_way=True)
+    thread = threading.Thread(target=supervisor.watch_database)
     thread.start()
     try:
         yield
     finally:
-        stopping.set()
+        supervisor.stopping.set()
         thread.join()

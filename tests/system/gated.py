@@ -1,5 +1,6 @@
 """A quick classifier that a test can hold up in the middle of a search, and that notes who searches."""
 
+import ctypes
 import os
 import time
 from pathlib import Path
@@ -14,12 +15,16 @@ class Gated:
 
     def __init__(self, class_names):
         self.folder = Path(os.environ["GATE"])
+        print("The gated classifier is loaded", flush=True)
 
     def probabilities(self, images):
         if len(images) > 1:  # not the trial call that a plug-in gets on loading
             (self.folder / f"searcher-{os.getpgid(0)}").touch()
             while (self.folder / "closed").exists():
                 time.sleep(0.05)
+            if (self.folder / "hanging").exists():
+                ctypes.PyDLL(None).sleep(600)  # holds the interpreter's lock, so that no other thread can step in
+            time.sleep(float(os.environ.get("GATED_SECONDS", 0)))
             if (self.folder / "broken").exists():
                 raise RuntimeError("this classifier is broken")
         weights = np.exp([np.asarray(image).mean(axis=(0, 1)) / 20 for image in images])

@@ -11,12 +11,18 @@ from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
+import psutil
 import psycopg2
 
 from tests.services import free_port, is_listening, wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
+
+
+def job_process(worker):
+    (found,) = (child for child in psutil.Process(worker.pid).children() if "spawn_main" in str(child.cmdline()))
+    return found
 
 
 class Site:

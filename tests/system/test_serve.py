@@ -10,6 +10,7 @@ import psutil
 
 from tests.browser.player import Player
 from tests.services import is_listening, wait_until
+from tests.system.site import job_process
 
 
 def serve(site, *options, **environment):
@@ -60,7 +61,7 @@ def test_bots_a_busy_port_ctrl_c_and_a_second_start(site):
     assert (second.returncode, second.stderr.count("\n")) == (1, 1)
     assert "Choose another with --port" in second.stderr
 
-    (worker,) = psutil.Process(server.pid).children()
+    worker = job_process(server)
     wait_until(lambda: site.sql("SELECT 1 FROM experiments_job WHERE status = 'done'"), 120)
     assert worker.nice() > psutil.Process().nice()
     server.send_signal(signal.SIGINT)

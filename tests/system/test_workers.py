@@ -5,10 +5,11 @@ import re
 import signal
 from collections import Counter
 
-import psutil
+import pytest
 
 from tests.services import wait_until
 from tests.system.gated import close_gate, has_searched, open_gate
+from tests.system.site import job_process
 
 RESULTS = "SELECT count(*), count(DISTINCT cell_id), count(minimal_bytes) FROM experiments_machineresult"
 PHOTOS, CELLS = 6, 24
@@ -51,7 +52,7 @@ def test_a_job_that_always_kills_its_worker_is_given_up_and_says_why(stack):
     stack.make_study(per_class=2)
     stack.sql("DELETE FROM experiments_job WHERE kind = 'ladders'")
     close_gate(stack)
-    worker = psutil.Process(stack.start_worker().pid)
+    worker = stack.start_worker()
     wait_until(lambda: has_searched(stack, worker))
     stack.sql("DELETE FROM experiments_job WHERE status = 'queued'")
 
@@ -61,9 +62,8 @@ def test_a_job_that_always_kills_its_worker_is_given_up_and_says_why(stack):
 
     for attempt in (1, 2, 3):
         wait_until(lambda: job()[:2] == ("running", attempt))  # noqa: B023
-        for child in worker.children():
-            child.kill()  # as the kernel does when memory runs out
-        stack.expire_leases()
+        wait_until(lambda: stack.log.count("The gated classifier is loaded") == attempt)  # noqa: B023
+        job_process(worker).kill()  # as the kernel does when memory runs out
     wait_until(lambda: job()[0] == "failed")
     assert job() == ("failed", 3, "Its worker stopped without a word: killed, or out of memory.")
 
@@ -84,3 +84,47 @@ def test_a_worker_that_is_asked_to_stop_hands_its_job_back(site):
     worker.terminate()
     assert worker.wait(60) == 0
     assert site.sql("SELECT DISTINCT status, failures FROM experiments_job WHERE kind = 'search'") == [("queued", 0)]
+
+
+SEARCHES = "SELECT DISTINCT status FROM experiments_job WHERE kind = 'search'"
+
+
+def hang(site, **environment):
+    site.make_study(per_class=1, trials_per_person=3)
+    site.sql("DELETE FROM experiments_job WHERE kind = 'ladders'")
+    (site.folder / "hanging").touch()
+    worker = site.start_worker(**environment)
+    wait_until(lambda: has_searched(site, worker))
+    wait_until(lambda: site.sql("SELECT 1 FROM experiments_job WHERE unanswered_since IS NOT NULL"))
+    (site.folder / "hanging").unlink()
+    return worker
+
+
+@pytest.mark.parametrize("kind", ["site", "stack"], ids=["plain", "celery"])
+def test_cancel_frees_a_worker_from_a_classifier_that_hangs(request, kind):
+    site = request.getfixturevalue(kind)
+    worker = hang(site)
+    hung = job_process(worker)
+    site.sql("UPDATE experiments_job SET status = 'cancelled' WHERE status = 'running'")
+    wait_until(lambda: site.sql(SEARCHES + " ORDER BY 1") == [("cancelled",), ("done",)])
+    assert not hung.is_running()
+    assert site.log.count("The gated classifier is loaded") == 2  # not once for each job
+
+    last = job_process(worker)
+    worker.terminate()
+    assert worker.wait(60) == 0
+    assert not last.is_running()
+    assert "Traceback" not in site.log
+
+
+def test_the_time_limit_stops_a_classifier_that_hangs_but_not_a_job_that_is_long(stack):
+    hang(stack, LACONIC_CLASSIFIER_SECONDS="2.5", GATED_SECONDS="2")
+    wait_until(lambda: stack.sql(SEARCHES) == [("failed",)])
+    ((error,),) = stack.sql("SELECT DISTINCT error FROM experiments_job WHERE kind = 'search'")
+    assert "gave no answer" in error
+
+    tried = "kind = 'search' AND attempt > 0"
+    stack.sql(f"UPDATE experiments_job SET status = 'queued', failures = 0 WHERE {tried}")
+    wait_until(lambda: stack.sql(f"SELECT 1 FROM experiments_job WHERE {tried} AND status IN ('done', 'failed')"))
+    ((status, took),) = stack.sql(f"SELECT status, finished_at - started_at FROM experiments_job WHERE {tried}")
+    assert (status, took.total_seconds() > 3 * 2.5) == ("done", True)

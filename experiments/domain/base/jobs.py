@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -12,6 +12,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from experiments.models import Cell, Job
+from experiments.models.jobs import QUEUE_ORDER
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +20,8 @@ LEASE = timedelta(seconds=30)
 RETRY_DELAY = timedelta(seconds=5)
 MAX_FAILURES = 3
 UNFINISHED = (Job.Status.QUEUED, Job.Status.RUNNING)
+WORKER_DIED = "Its worker stopped without a word: killed, or out of memory."
+LONGEST_ERROR = 2000
 
 
 class LeaseLost(Exception):
@@ -45,10 +48,23 @@ def wake_a_worker() -> None:
 
 
 def waiting() -> QuerySet[Job]:
-    """Jobs that can be claimed now, most urgent first. Photos that people have met come before the rest."""
+    """Jobs that can be claimed now, most urgent first. An index has this order, so a long queue costs no more."""
+    return Job.objects.filter(status=Job.Status.QUEUED, due_at__lte=timezone.now()).order_by(*QUEUE_ORDER)
+
+
+def waiting_with(claimed: Job) -> QuerySet[Job]:
+    """Those that stood beside this job in the queue, and can run in one batch with it."""
+    place = {"priority": claimed.priority, "attempt": claimed.attempt - 1, "observer": claimed.observer_id}
+    # SQLite uses the index for a truth value only if it is compared with something.
+    return waiting().filter(**place, is_photo_met__in=[claimed.is_photo_met], kind=claimed.kind, failures=0)
+
+
+def note_met_photos() -> None:
+    """Moves up the jobs of photos that people have met. It reads the whole queue, so it is not for every claim."""
     met = Cell.objects.filter(study=OuterRef("study"), photo=OuterRef("photo"), taken__gt=0)
-    due = Job.objects.filter(status=Job.Status.QUEUED, due_at__lte=timezone.now())
-    return due.alias(met=Exists(met)).order_by("priority", "-met", "observer_id", "pk")
+    newly_met = Job.objects.filter(Exists(met), status=Job.Status.QUEUED, is_photo_met=False)
+    if found := list(newly_met.values_list("pk", flat=True)[:10_000]):  # read first, to keep the write short
+        Job.objects.filter(pk__in=found).update(is_photo_met=True)
 
 
 def claim(candidates: Iterable[Job]) -> list[Job]:
@@ -56,7 +72,8 @@ def claim(candidates: Iterable[Job]) -> list[Job]:
     claimed, now = [], timezone.now()
     for job in candidates:
         unchanged = Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED, attempt=job.attempt)
-        if unchanged.update(status=Job.Status.RUNNING, attempt=job.attempt + 1, due_at=now + LEASE, started_at=now):
+        times = {"due_at": now + LEASE, "started_at": now, "unanswered_since": None}
+        if unchanged.update(status=Job.Status.RUNNING, attempt=job.attempt + 1, **times):
             job.status, job.attempt = Job.Status.RUNNING, job.attempt + 1
             claimed.append(job)
     return claimed
@@ -66,8 +83,14 @@ def _held(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING, attempt=job.attempt)
 
 
-def renew(job: Job) -> None:
-    _held(job).update(due_at=timezone.now() + LEASE)
+def renew(job: Job, unanswered_since: datetime | None) -> bool:
+    """False if this worker no longer holds the job."""
+    return bool(_held(job).update(due_at=timezone.now() + LEASE, unanswered_since=unanswered_since))
+
+
+def is_done(job: Job) -> bool:
+    """Whether this very attempt finished it."""
+    return Job.objects.filter(pk=job.pk, status=Job.Status.DONE, attempt=job.attempt).exists()
 
 
 def report_progress(job: Job, share: float) -> None:
@@ -88,6 +111,17 @@ def fail(job: Job, reason: str, for_good: bool = False) -> None:
     _record_failure(_held(job), job, reason, for_good)
 
 
+@transaction.atomic
+def give_up_on_classifier(batch: list[Job], reason: str) -> None:
+    """Fails the batch and all that waits for the same classifier, each of which could hold a worker as long again."""
+    first = batch[0]
+    if first.observer_id and any(_held(job).exists() for job in batch):
+        others = Job.objects.filter(observer=first.observer_id, status=Job.Status.QUEUED)
+        others.update(status=Job.Status.FAILED, error=reason, finished_at=timezone.now())
+    for job in batch:
+        fail(job, reason, for_good=True)
+
+
 def release(job: Job) -> None:
     """Hand a job back unharmed, when its worker is asked to stop."""
     _held(job).update(status=Job.Status.QUEUED, due_at=timezone.now())
@@ -97,7 +131,7 @@ def take_back_expired() -> None:
     expired = Job.objects.filter(status=Job.Status.RUNNING, due_at__lt=timezone.now())
     for job in expired:
         # Still filtered on the lease, which its worker may have renewed just now.
-        _record_failure(expired & _held(job), job, "Its worker stopped without a word: killed, or out of memory.")
+        _record_failure(expired & _held(job), job, WORKER_DIED)
 
 
 def _record_failure(row: QuerySet[Job], job: Job, reason: str, for_good: bool = False) -> None:
@@ -105,7 +139,9 @@ def _record_failure(row: QuerySet[Job], job: Job, reason: str, for_good: bool = 
     fields: dict[str, Any] = {"status": Job.Status.QUEUED, "due_at": now + RETRY_DELAY * job.failures}
     if for_good or job.failures + 1 >= MAX_FAILURES:
         fields = {"status": Job.Status.FAILED, "finished_at": now}
-    row.update(failures=F("failures") + 1, error=reason, **fields)
+    # An error may quote anything, and a database stores neither a NUL nor half of a surrogate pair.
+    storable = reason[:LONGEST_ERROR].replace("\0", "\\0").encode(errors="backslashreplace").decode()
+    row.update(failures=F("failures") + 1, error=storable, **fields)
 
 
 def retry(jobs: QuerySet[Job]) -> int:

@@ -62,6 +62,8 @@ def _redis() -> str:
 
 def _workers() -> str:
     long_ago = timezone.now() - LONGEST_WAIT
+    if Job.objects.filter(status=Job.Status.RUNNING, due_at__gte=long_ago, unanswered_since__lt=long_ago).exists():
+        return "a worker has waited over two minutes for a classifier"
     overdue = Job.objects.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING], due_at__lt=long_ago)
     lately_held = Job.objects.filter(attempt__gt=0, due_at__gte=long_ago)
     return "jobs are waiting, and no worker takes them" if overdue.exists() and not lately_held.exists() else OK

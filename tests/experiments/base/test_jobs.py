@@ -1,11 +1,14 @@
+import re
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from experiments.domain.base import jobs
 from experiments.models import Cell, Job
 from experiments.worker.handlers import HANDLERS, Handler
+from experiments.worker.runner import work_once
 from tests.factories import make_study, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -51,6 +54,38 @@ def test_a_job_that_always_fails_stops_says_why_and_can_be_retried(monkeypatch):
     assert jobs.waiting().get() == job
 
 
+def crash_unstorably(batch):
+    raise RuntimeError("a\0b\udcff" + "c" * 10**6)
+
+
+def test_an_error_is_stored_whatever_its_text(monkeypatch):
+    monkeypatch.setitem(HANDLERS, "crash", Handler(f"{__name__}.crash_unstorably"))
+    jobs.enqueue([Job(kind="crash")])
+    work_once()
+    job = Job.objects.get()
+    assert (job.failures, job.error[:26]) == (1, r"RuntimeError: a\0b\udcffcc")
+    assert len(job.error) < 2 * jobs.LONGEST_ERROR
+
+
+def test_the_queue_is_read_from_an_index_and_never_sorted():
+    observer = make_study().observers.create(name="any")
+    jobs.enqueue(Job(kind="search", observer=observer, priority=0) for _ in range(2000))
+    connection.cursor().execute("ANALYZE experiments_job")
+    (first,) = jobs.claim(jobs.waiting().filter(kind="search")[:1])
+    for queue in (jobs.waiting(), jobs.waiting_with(first)):
+        assert not re.search("Sort|TEMP B-TREE", queue[:4].explain())
+    assert jobs.waiting_with(first).count() == 1999
+
+
+def test_health_names_a_classifier_that_keeps_a_worker_waiting(client):
+    (job,) = jobs.claim(jobs.enqueue([Job(kind="search")]))
+    jobs.renew(job, timezone.now() - timedelta(seconds=30))
+    assert client.get("/health/").json()["workers"] == "ok"
+    jobs.renew(job, timezone.now() - timedelta(minutes=3))
+    health = client.get("/health/").json()
+    assert (health["status"], "classifier" in health["workers"]) == ("degraded", True)
+
+
 def test_a_cancelled_job_commits_nothing():
     (job,) = jobs.claim(jobs.enqueue([Job(kind="ladders")]))
     jobs.cancel(Job.objects.all())
@@ -63,6 +98,7 @@ def test_photos_that_people_have_met_come_first():
     last = study.cells.order_by("photo").last()
     assert jobs.waiting().first().photo != last.photo
     Cell.objects.filter(pk=last.pk).update(taken=1)
+    jobs.note_met_photos()
     assert jobs.waiting().first().photo == last.photo
 
 
