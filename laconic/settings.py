@@ -102,7 +102,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "experiments.views.base.middleware.Safeguards",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",  # a view is private unless it says otherwise
+    "experiments.views.base.resending.LoginRequired",  # a view is private unless it says otherwise
     "django.contrib.messages.middleware.MessageMiddleware",
     "experiments.views.base.repeats.RepeatedForms",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -125,7 +125,7 @@ TEMPLATES = [
 ROOT_URLCONF = "laconic.urls"
 WSGI_APPLICATION = "laconic.wsgi.application"
 
-CSRF_FAILURE_VIEW = "experiments.views.base.errors.stale_form"
+CSRF_FAILURE_VIEW = "experiments.views.base.resending.outdated_token"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/studies/"
 LOGOUT_REDIRECT_URL = "/"

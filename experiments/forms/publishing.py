@@ -3,6 +3,7 @@
 from django import forms
 
 from experiments.domain.results.human_images import PROVISIONAL_BELOW
+from experiments.forms.merging import MergingForm
 
 LONGEST_TEXT = 5000
 
@@ -12,7 +13,7 @@ def _text(label: str, help_text: str) -> forms.CharField:
     return forms.CharField(label=label, help_text=help_text, max_length=LONGEST_TEXT, widget=widget)
 
 
-class PublicationForm(forms.Form):
+class PublicationForm(MergingForm, forms.Form):
     terms = _text("Terms of use", "Shown with the images, and put in every zip. The photos' own licences still apply.")
 
 

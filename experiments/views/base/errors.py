@@ -19,7 +19,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return trouble(request, 400, _("The site cannot use this request"), advice)
 
 
-def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+def stale_form(request: HttpRequest) -> HttpResponse:
     advice = _("Nothing was changed. Go back, reload the page and send it again. Logging in needs cookies.")
     return trouble(request, 403, _("This form is out of date"), advice)
 

@@ -20,6 +20,7 @@ from experiments.models import FrozenSet, Submission
 from experiments.views.base.downloads import attachment
 from experiments.views.base.guards import View
 from experiments.views.base.limits import too_many, visitor_address
+from experiments.views.base.repeats import acts_once
 from laconic.challenge.predictions import Unscorable
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import parse_setting
@@ -48,6 +49,7 @@ def set_view(view: View) -> View:
     return guarded
 
 
+@acts_once
 @csrf_exempt  # a submission acts in nobody's name, and scripts may send one
 @set_view
 def page(request: HttpRequest, frozen: FrozenSet, inside: bool) -> HttpResponse:

@@ -12,13 +12,16 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from experiments.domain.base import access, jobs
+from experiments.domain.base.seen import Stale, check_unchanged
 from experiments.domain.publishing import challenges, leaderboards, publicity
 from experiments.forms.publishing import FreezeForm, PublicationForm
 from experiments.models import Challenge, FrozenSet, Job, Publication, Study, Submission
-from experiments.views.base.guards import owner_view, study_view
+from experiments.views.base.guards import one_at_a_time, owner_view, study_view
 from laconic.core.errors import LaconicError
 
 SUBMISSIONS_A_PAGE = 20
+GALLERY_CHANGED = "Nothing was saved, as the gallery was published or taken down since your page was opened."
+CHALLENGE_CHANGED = "Nothing was done, as the challenge was frozen, published or taken down since your page was opened."
 DEEDS = {
     "publish": (challenges.publish, "The challenge is public."),
     "take_down": (challenges.take_down, "The challenge is private again."),
@@ -33,8 +36,10 @@ def published(request: HttpRequest) -> HttpResponse:
 
 
 @study_view
+@one_at_a_time
 def publish_gallery(request: HttpRequest, study: Study) -> HttpResponse:
     publication = Publication.objects.filter(study=study).first()
+    is_public = bool(publication and publication.is_public)
     form = PublicationForm(
         request.POST if request.method == "POST" else None, initial={"terms": publication and publication.terms}
     )
@@ -47,6 +52,7 @@ def publish_gallery(request: HttpRequest, study: Study) -> HttpResponse:
             return redirect(request.path)
         if form.is_valid():
             try:
+                check_unchanged(request.POST.get("seen"), is_public, GALLERY_CHANGED)
                 publicity.publish_gallery(study, form.cleaned_data["terms"])
             except LaconicError as error:
                 form.add_error(None, str(error))
@@ -56,7 +62,7 @@ def publish_gallery(request: HttpRequest, study: Study) -> HttpResponse:
     context = _context(request, study) | {
         "tab": "gallery",
         "form": form,
-        "is_public": publication and publication.is_public,
+        "is_public": is_public,
         "photos": publicity.main_cells(study).values("photo").distinct().count(),
         "shown": publicity.public_cells(study).values("photo").distinct().count(),
         "in_challenges": publicity.count_photos(study, publicity.IN_SECRET_CHALLENGE),
@@ -65,6 +71,7 @@ def publish_gallery(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @study_view
+@one_at_a_time
 def challenge_tab(request: HttpRequest, study: Study) -> HttpResponse:
     sets = list(FrozenSet.objects.filter(challenge__study=study).select_related("challenge__study").defer("images"))
     initial = {"rules": sets[0].rules, "terms": sets[0].terms} if sets else {"rules": challenges.DEFAULT_RULES}
@@ -75,6 +82,7 @@ def challenge_tab(request: HttpRequest, study: Study) -> HttpResponse:
         raise PermissionDenied("The challenge is public, so only the study's owner can freeze a new version.")
     if form.is_valid():
         try:
+            check_unchanged(request.POST.get("seen"), _standing(study), CHALLENGE_CHANGED)
             frozen = challenges.freeze(study, **form.cleaned_data)
         except LaconicError as error:
             form.add_error(None, str(error))
@@ -82,6 +90,7 @@ def challenge_tab(request: HttpRequest, study: Study) -> HttpResponse:
             messages.success(request, f"Version {frozen.version} is frozen, with {frozen.size:,} images.")
             return redirect(request.path)
     context = _context(request, study) | {"tab": "challenge", "form": form, "sets": sets, "may_freeze": may_freeze}
+    context["standing"] = _standing(study)
     if sets:
         sent = Submission.objects.filter(frozen_set__challenge__study=study, observer=None).order_by("-status", "-pk")
         unfinished = (
@@ -101,12 +110,15 @@ def challenge_tab(request: HttpRequest, study: Study) -> HttpResponse:
 
 @require_POST
 @owner_view
+@one_at_a_time
 def change_challenge(request: HttpRequest, study: Study) -> HttpResponse:
     challenge = get_object_or_404(Challenge, study=study)
     if (name := request.POST.get("deed")) not in DEEDS:
         raise BadRequest
     deed, done = DEEDS[name]
     try:
+        if name != "take_down":  # which is safe whatever has happened
+            check_unchanged(request.POST.get("seen"), _standing(study), CHALLENGE_CHANGED)
         deed(challenge)
     except LaconicError as error:
         messages.error(request, str(error))
@@ -125,14 +137,28 @@ def resume(request: HttpRequest, study: Study) -> HttpResponse:
 
 @require_POST
 @study_view
+@one_at_a_time
 def review(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     entry = get_object_or_404(Submission, frozen_set__challenge__study=study, observer=None, pk=pk)
     if (status := request.POST.get("status")) not in (Submission.Status.APPROVED, Submission.Status.DECLINED):
         raise BadRequest
-    entry.status = status
-    entry.save(update_fields=["status"])
-    messages.success(request, f"“{entry}” is {status}.")
+    try:
+        if entry.status != status:
+            refusal = f"Nothing was changed, as somebody has {entry.status} “{entry}” since your page was opened."
+            check_unchanged(request.POST.get("seen"), entry.status, refusal)
+    except Stale as error:
+        messages.error(request, str(error))
+    else:
+        entry.status = status
+        entry.save(update_fields=["status"])
+        messages.success(request, f"“{entry}” is {status}.")
     return redirect("study_challenge", study.slug)
+
+
+def _standing(study: Study) -> list[tuple[int, bool]]:
+    """The challenge's versions, and whether they are public."""
+    sets = FrozenSet.objects.filter(challenge__study=study).order_by("version")
+    return list(sets.values_list("version", "challenge__is_public"))
 
 
 def _context(request: HttpRequest, study: Study) -> dict[str, Any]:

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.django_db
 
 PRIVATE_NAME, PLATFORM_ID = "Unannounced", "platform-id-7"
 # For anybody. They must show nothing of a private study.
-OPEN = {"/", "/login/", "/health/", "/gallery/", "/admin/login/"}
+OPEN = {"/", "/login/", "/logout/", "/health/", "/gallery/", "/admin/login/"}
 # For whoever holds the secret in the URL.
 BY_SECRET = ("/join/", "/run/", "/play/", "/welcome/")
 # For anybody once published, and until then not there.
