@@ -7,6 +7,7 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from numbers import Real
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -21,7 +22,18 @@ from classifiers.plugins import Plugin
 from classifiers.protocol import Classifier, TraceableClassifier
 from laconic.core.entropy import png_bytes
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import REDUCTIONS, Setting, is_valid, original, render
+from laconic.core.reductions import (
+    REDUCTIONS,
+    AnySetting,
+    Grade,
+    Setting,
+    is_valid,
+    original,
+    parse_setting,
+    reduction_named,
+    render,
+)
+from laconic.core.reductions.settings import rounded
 from laconic.core.search.procedure import Outcome, Task, search_many
 from laconic.core.search.results import MinimalImage, Result
 from laconic.core.source import load_source
@@ -29,11 +41,13 @@ from laconic.files.datasets import Found
 
 __all__ = [
     "Classifier",
+    "Grade",
     "LaconicError",
     "LoadedClassifier",
     "MinimalImage",
     "Result",
     "Setting",
+    "ladder",
     "load_classifier",
     "minimise",
     "minimise_many",
@@ -81,7 +95,7 @@ def minimise_many(
     reductions: Sequence[str] = REDUCTIONS,
 ) -> Iterator[Result]:
     """A result for each (image, label) and reduction, in that order. Searches share all the cores, or the GPU."""
-    reductions = [reduction_named(name) for name in ([reductions] if isinstance(reductions, str) else reductions)]
+    reductions = [reduction_name(name) for name in ([reductions] if isinstance(reductions, str) else reductions)]
     loaded = classifier if isinstance(classifier, LoadedClassifier) else load_classifier(classifier)
     if loaded.observer.label_only:
         raise LaconicError(f"{loaded.name} names a class but gives no scores, and a search needs scores to steer by.")
@@ -114,14 +128,23 @@ def minimise_many(
         raise refusals[0]
 
 
-def reduce(image: Photo, setting: Sequence[int] | None = None) -> Image.Image:
-    """The image that (left, top, right, bottom, scale, levels) names, or the photo's source without a setting."""
+def reduce(image: Photo, setting: Sequence[int | float | str] | str | None = None) -> Image.Image:
+    """The image that a setting names, or the photo's source without one.
+
+    A setting is (left, top, right, bottom, scale, levels), or a graded reduction and its level, as ("noise", 0.25).
+    Either may be given as text: "noise:0.25".
+    """
     source = _source(image)
     whole = original(source.size)
     if setting is None:
         return source
+    if isinstance(setting, str):
+        name, colon, level = setting.strip("[]() ").rpartition(":")
+        setting = parse_setting(name.strip().lower() + colon + level.strip())
+    if len(setting) in (2, 3) and isinstance(setting[0], str) and isinstance(setting[1], Real):
+        return render(source, Grade(setting[0].strip().lower(), rounded(float(setting[1])), *map(str, setting[2:])))
     if len(setting) != len(whole) or not all(isinstance(each, int | np.integer) for each in setting):
-        raise LaconicError(f"A setting is six whole numbers, and {setting} is not.")
+        raise LaconicError(f"A setting is six whole numbers, or a reduction and a level, and {setting} is neither.")
     if not is_valid(source.size, chosen := Setting(*map(int, setting))):
         raise LaconicError(
             f"The setting {chosen} does not fit this photo, whose original is {whole}. "
@@ -130,10 +153,15 @@ def reduce(image: Photo, setting: Sequence[int] | None = None) -> Image.Image:
     return render(source, chosen)
 
 
-def reduction_named(name: str) -> str:
-    if (reduction := name.strip().lower().replace("color", "colour")) not in REDUCTIONS:
-        raise LaconicError(f"There is no reduction called “{name}”. Choose from {', '.join(REDUCTIONS)}.")
-    return reduction
+def ladder(image: Photo, reduction: str) -> dict[AnySetting, Image.Image]:
+    """The frames that a participant would see, from the void to the original, by their settings."""
+    return reduction_named(reduction_name(reduction)).frames(_source(image))
+
+
+def reduction_name(typed: str) -> str:
+    """Checked, and as Laconic spells it."""
+    name = typed.strip().lower()
+    return reduction_named("colour" if name == "color" else name).name
 
 
 @lru_cache(maxsize=2)

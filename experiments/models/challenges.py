@@ -4,7 +4,7 @@ from django.utils import timezone
 from experiments.models.machines import Observer
 from experiments.models.studies import Study
 from experiments.models.trials import new_token
-from laconic.core.reductions import REDUCTIONS
+from laconic.core.reductions import in_order
 
 
 class Challenge(models.Model):
@@ -51,7 +51,7 @@ class FrozenSet(models.Model):
     @property
     def reductions(self) -> dict[str, int]:
         """The counts in their usual order, which Postgres does not keep."""
-        return {reduction: self.counts[reduction] for reduction in REDUCTIONS if reduction in self.counts}
+        return {reduction: self.counts[reduction] for reduction in in_order(self.counts)}
 
     @property
     def stem(self) -> str:

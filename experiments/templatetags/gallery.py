@@ -1,29 +1,28 @@
 from django import template
 
-from experiments.models import Photo
-from laconic.core.reductions import ALL_LEVELS, Setting, rendered_size
+from experiments.models import Photo, Study
+from laconic.core.reductions import AnySetting, extent
 
 register = template.Library()
-GLUE = "\N{NO-BREAK SPACE}"
 
 
-@register.filter
-def measures(setting: Setting, photo: Photo) -> str:
+@register.simple_tag
+def described(setting: AnySetting, photo: Photo, study: Study, reduction: str) -> str:
     """Such as “12 × 9 px, 4 levels”."""
-    width, height = rendered_size(photo.size, setting)
-    levels = "" if setting.levels == ALL_LEVELS else f", {setting.levels}{GLUE}level{'s' * (setting.levels > 1)}"
-    return f"{width}{GLUE}×{GLUE}{height}{GLUE}px{levels}"
+    return study.reduction(reduction).describe(photo.size, setting)
 
 
 @register.filter
-def outline(setting: Setting) -> str:
+def outline(setting: AnySetting, photo: Photo) -> str:
     """The crop's box, as an SVG path."""
-    return f"M{setting.left} {setting.top}H{setting.right}V{setting.bottom}H{setting.left}Z"
+    box = extent(photo.size, setting)
+    return f"M{box.left} {box.top}H{box.right}V{box.bottom}H{box.left}Z"
 
 
 @register.filter
-def crops(setting: Setting, photo: Photo) -> bool:
-    return setting[:4] != (0, 0, *photo.size)
+def crops(setting: AnySetting, photo: Photo) -> bool:
+    box = extent(photo.size, setting)
+    return (box.right - box.left, box.bottom - box.top) != photo.size
 
 
 @register.filter

@@ -4,7 +4,7 @@ from experiments.domain.base import jobs, store
 from experiments.models import Cell, CrossVerdict, Job
 from experiments.worker.observers import classifier_of, observer_of
 from laconic.core.matched import top_name
-from laconic.core.reductions import parse_setting, render
+from laconic.core.reductions import parse_setting
 
 IMAGES_AT_ONCE = 32
 
@@ -18,7 +18,7 @@ def classify(batch: list[Job]) -> None:
     for start in range(0, len(images), IMAGES_AT_ONCE):
         jobs.report_progress(job, start / len(images))
         lot = images[start : start + IMAGES_AT_ONCE]
-        rendered = [render(store.source(digests[cell]), parse_setting(setting)) for cell, setting in lot]
+        rendered = [store.frame(digests[cell], parse_setting(setting)) for cell, setting in lot]
         for (cell, setting), scores in zip(lot, classifier.probabilities(rendered), strict=True):
             answer = top_name(scores, names)
             verdicts.append(CrossVerdict(observer=observer, cell_id=cell, setting=setting, answer=answer))

@@ -9,7 +9,7 @@ from experiments.domain.results import cross_classification
 from experiments.models import Cell, Job, MachineResult, Observer
 from experiments.worker.observers import classifier_of, observer_of
 from laconic.core.matched import guess_step, top_name
-from laconic.core.reductions import render
+from laconic.core.reductions import is_reproducible, plugins
 from laconic.core.search import procedure as core_search
 
 
@@ -24,6 +24,8 @@ def search(batch: list[Job]) -> None:
     cells = observer.study.cells.main().filter(photo__in=[job.photo_id for job in batch])
     results = [_climb(observer, classifier, names, cell) for cell in cells.select_related("photo").order_by("pk")]
     if observer.study.traits.makes_minimal_images and not observer.label_only:
+        for name, record in observer.study.plugin_reductions.items():
+            plugins.require(name, record["version"])  # a search renders with whichever version is installed
         tasks = (
             core_search.Task(store.source(cell.photo.digest), names.index(cell.label), cell.reduction)
             for cell in (result.cell for result in results)
@@ -38,8 +40,9 @@ def search(batch: list[Job]) -> None:
 
 
 def _climb(observer: Observer, classifier: Classifier, names: tuple[str, ...], cell: Cell) -> MachineResult:
-    frames, source = ensure_frames(cell), store.source(cell.photo.digest)
-    scores = classifier.probabilities([render(source, setting) for setting, _ in frames]).astype(np.float32)
+    frames = ensure_frames(cell)
+    images = [store.frame(cell.photo.digest, setting) for setting, _ in frames]
+    scores = classifier.probabilities(images).astype(np.float32)
     step = guess_step(scores)
     return MachineResult(
         observer=observer,
@@ -56,6 +59,9 @@ def _climb(observer: Observer, classifier: Classifier, names: tuple[str, ...], c
 def _record(result: MachineResult, outcome: core_search.Outcome) -> None:
     result.path = [list(setting) for setting in outcome.path]
     result.evaluations, result.search_version = outcome.evaluations, core_search.VERSION
+    for setting in outcome.path:
+        if not is_reproducible(setting):
+            store.frame_png(result.cell.photo.digest, setting, keep=True)
     for name, found in (("minimal", outcome.minimal), ("confident", outcome.confident)):
         if found:
             png = store.frame_png(result.cell.photo.digest, found.setting, keep=True)  # galleries and zips show it

@@ -7,7 +7,8 @@ from typing import IO, NamedTuple, TypedDict
 
 from laconic.challenge.predictions import match_rows
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import REDUCTIONS
+from laconic.core.reductions import in_order
+from laconic.core.reductions.settings import is_name
 from laconic.files.tables import read_table
 
 OVERALL = "overall"
@@ -31,14 +32,16 @@ class Score(TypedDict):
 def read_answers(file: Path | IO[bytes], ids: Sequence[str], classes: Sequence[str]) -> list[Answer]:
     answers = []
     for image_id, (label, row) in match_rows(read_table(file, Answer._fields), ids, classes).items():
-        if (reduction := row["reduction"].lower()) not in REDUCTIONS:
-            raise LaconicError(f"line {row.line}: “{row['reduction']}” is not one of {', '.join(REDUCTIONS)}")
+        # Any name will do: the set may come from a site that has plug-ins.
+        if not is_name(reduction := row["reduction"].lower()):
+            raise LaconicError(f"line {row.line}: “{row['reduction']}” is not the name of a reduction")
         answers.append(Answer(image_id, label, reduction, row["photo"].lower()))
     return answers
 
 
 def score(answers: Sequence[Answer], predictions: Mapping[str, str]) -> dict[str, Score]:
-    groups = {reduction: [answer for answer in answers if answer.reduction == reduction] for reduction in REDUCTIONS}
+    reductions = in_order(answer.reduction for answer in answers)
+    groups = {reduction: [answer for answer in answers if answer.reduction == reduction] for reduction in reductions}
     return {name: _score(group, predictions) for name, group in {OVERALL: answers, **groups}.items() if group}
 
 

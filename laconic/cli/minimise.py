@@ -24,7 +24,7 @@ from classifiers.mapping_table import read_mapping
 from laconic import api
 from laconic.core.entropy import encode_png
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import REDUCTIONS
+from laconic.core.reductions import REDUCTIONS, setting_from
 from laconic.core.source import is_image
 from laconic.files.datasets import Found
 
@@ -57,12 +57,13 @@ def command(
     """Find a classifier's minimal images of photos. A folder stands for all the photos in it.
 
     NAME is an ImageNet model of timm (resnet50.a1_in1k) or torchvision (torchvision:googlenet), with @FILE
-    after it for weights of your own, or a plug-in. --model and --reduction can be repeated.
+    after it for weights of your own, or a plug-in. R is crop, colour, resolution, combined, blur, contrast, noise,
+    patches or a plug-in. --model and --reduction can be repeated.
     """
     # The collector would spend over a second on torch's many objects, as they load and at the exit.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
-    reductions = list(dict.fromkeys(map(api.reduction_named, reductions)))
+    reductions = list(dict.fromkeys(map(api.reduction_name, reductions)))
     models = list(dict.fromkeys(models))
     for model in models:
         catalogue.check_name(model, local_files=True)
@@ -187,7 +188,7 @@ def _print_tables(lines: Sequence[dict[str, Any]]) -> None:
                         f"{found['bytes']:,}",
                         f"{found['ratio']:.2%}",
                         f"{found['score']:.2f}",
-                        ",".join(map(str, found["setting"])),
+                        str(setting_from(found["setting"])),
                     )
         console.print(table)
         if not rows[0]["confident"]:

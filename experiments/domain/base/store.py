@@ -1,6 +1,11 @@
-"""The photo store: sources and rendered frames, named by the picture's digest."""
+"""The photo store: sources and rendered frames, named by the picture's digest.
+
+`frames/` only saves time, and may be deleted. `plugin-frames/` is data: a plug-in may change or go, and what people
+saw of it could then not be rendered again.
+"""
 
 import io
+import re
 from contextlib import suppress
 from functools import lru_cache
 
@@ -9,7 +14,7 @@ from django.core.files.storage import default_storage
 from PIL import Image
 
 from laconic.core.entropy import encode_png
-from laconic.core.reductions import Setting, render
+from laconic.core.reductions import AnySetting, is_reproducible, render
 
 
 def source_name(digest: str) -> str:
@@ -20,12 +25,12 @@ def baseline_name(weights_hash: str) -> str:
     return f"baselines/{weights_hash}"
 
 
-def _frames_folder(digest: str) -> str:
-    return f"frames/{digest[:2]}/{digest}"
+def _frames_folder(digest: str, is_cache: bool) -> str:
+    return f"{'frames' if is_cache else 'plugin-frames'}/{digest[:2]}/{digest}"
 
 
-def _frame_name(digest: str, setting: Setting) -> str:
-    return f"{_frames_folder(digest)}/{'_'.join(map(str, setting))}.png"
+def frame_name(digest: str, setting: AnySetting) -> str:
+    return f"{_frames_folder(digest, is_reproducible(setting))}/{re.sub('[,:@]', '_', str(setting))}.png"
 
 
 def read(name: str) -> bytes:
@@ -39,10 +44,10 @@ def write(name: str, content: bytes) -> None:
 
 def remove(digest: str) -> None:
     """Deletes a picture's source and its frames."""
-    folder = _frames_folder(digest)
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            default_storage.delete(f"{folder}/{name}")
+    for folder in (_frames_folder(digest, is_cache) for is_cache in (True, False)):
+        with suppress(FileNotFoundError):
+            for name in default_storage.listdir(folder)[1]:
+                default_storage.delete(f"{folder}/{name}")
     default_storage.delete(source_name(digest))
 
 
@@ -52,13 +57,13 @@ def source(digest: str) -> Image.Image:
     return Image.open(io.BytesIO(read(source_name(digest)))).convert("RGB")
 
 
-def render_png(digest: str, setting: Setting) -> bytes:
+def render_png(digest: str, setting: AnySetting) -> bytes:
     return encode_png(render(source(digest), setting))
 
 
-def frame_png(digest: str, setting: Setting, keep: bool = False) -> bytes:
-    """A rendered image, from the store if it is there. Stored frames only save time, and may be deleted."""
-    name = _frame_name(digest, setting)
+def frame_png(digest: str, setting: AnySetting, keep: bool = False) -> bytes:
+    """A rendered image, from the store if it is there."""
+    name = frame_name(digest, setting)
     try:
         return read(name)
     except FileNotFoundError:
@@ -66,3 +71,10 @@ def frame_png(digest: str, setting: Setting, keep: bool = False) -> bytes:
     if keep:
         write(name, png)
     return png
+
+
+def frame(digest: str, setting: AnySetting) -> Image.Image:
+    """A frame's pixels, as people saw them."""
+    if is_reproducible(setting):
+        return render(source(digest), setting)
+    return Image.open(io.BytesIO(frame_png(digest, setting))).convert("RGB")

@@ -9,7 +9,6 @@ from experiments.domain.base import store
 from experiments.domain.design.cross_tests import Stimulus, images_of, photos_with_images
 from experiments.models import Cell, Study
 from experiments.models.studies import UNREDUCED
-from laconic.core.ladder import rungs
 from laconic.core.reductions import original, parse_setting
 
 # How far up the ladder a cross-test's practice image is: plainly reduced, yet easy to name.
@@ -105,8 +104,9 @@ def _practice(study: Study, pick: Pick) -> Iterator[Stimulus]:
         return
     size = (pick.width, pick.height)
     original_bytes = len(store.frame_png(pick.digest, original(size), keep=True))
+    focus = None if pick.focus_x is None or pick.focus_y is None else (pick.focus_x, pick.focus_y)
     for reduction in study.reductions:
-        settings = rungs(size, reduction)
+        settings = study.reduction(reduction).rungs(size, study.source.ladder_steps, focus)
         setting = settings[int(PRACTICE_HEIGHT * len(settings))]
         yield Stimulus(
             reduction, "", str(setting), len(store.frame_png(pick.digest, setting, keep=True)), original_bytes

@@ -14,6 +14,8 @@ from experiments.domain.design.readiness import assess, classifier_problems
 from experiments.models import Cell, Job, Observer, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
+from laconic.core.reductions import reduction_named
+from laconic.core.reductions.plugins import Recorded
 
 EXITS = ("exit_completed", "exit_failed_checks", "exit_no_consent", "exit_screened_out")
 # What may change once a study has opened. Everything else would change the meaning of its data.
@@ -29,6 +31,14 @@ def follow_classes(study: Study) -> None:
     """A draft takes the classes that its photos are labelled by now, which may be newer than those it began with."""
     if study.is_draft:
         study.class_set = study.source.class_set if study.source else study.collection.class_set
+
+
+def record_plugins(study: Study) -> bool:
+    """Notes a draft's plug-in reductions as they are now, or as its source had them. Says whether any has changed."""
+    before, known = study.plugin_reductions, study.source.reduction if study.source else reduction_named
+    reductions = [known(name) for name in study.reductions]
+    study.plugin_reductions = {each.name: each.record._asdict() for each in reductions if isinstance(each, Recorded)}
+    return study.plugin_reductions != before
 
 
 def discard_layout(study: Study) -> None:
@@ -49,13 +59,14 @@ def ready_for_preview(study: Study) -> None:
         follow_classes(study)
         if problems := assess(study).problems:
             raise LaconicError(" ".join(problems))
-        study.save(update_fields=["class_set"])
+        plugins_changed = record_plugins(study)
+        study.save(update_fields=["class_set", "plugin_reductions"])
         cells, fields = (
             plan_cells(study),
             ("photo_id", "label", "reduction", "role", "origin", "item", "focus_x", "focus_y"),
         )
         # Laying it out again would end a preview that a colleague is playing.
-        if set(map(attrgetter(*fields), cells)) != set(study.cells.values_list(*fields)):
+        if plugins_changed or set(map(attrgetter(*fields), cells)) != set(study.cells.values_list(*fields)):
             _lay_out(study, cells)
 
 
@@ -70,6 +81,7 @@ def open_study(study: Study) -> None:
     follow_classes(study)
     if obstacles := assess(study).obstacles:
         raise LaconicError(" ".join(obstacles))
+    record_plugins(study)
     _lay_out(study, plan_cells(study))
     study.status, study.opened_at, study.encoder = Study.Status.OPEN, timezone.now(), ENCODER
     study.save()
@@ -127,7 +139,7 @@ def free_slug(name: str) -> str:
 def copy_study(study: Study, owner: Any, simulated: bool = False) -> Study:
     """A draft with the same design, texts and classifiers, and none of the data or members."""
     afresh = {"id", "name", "slug", "link", "owner", "status", "is_demo", "is_simulated", "encoder"}
-    afresh |= {"created_at", "opened_at", "closed_at"}
+    afresh |= {"plugin_reductions", "created_at", "opened_at", "closed_at"}
     afresh |= set(EXITS)  # they would credit people for the original's study on the platform
     kept = {f.attname: getattr(study, f.attname) for f in Study._meta.concrete_fields if f.name not in afresh}
     name = f"{study.name[:85]} ({'simulated' if simulated else 'copy'})"

@@ -3,20 +3,19 @@
 from experiments.domain.base import store
 from experiments.models import Cell
 from experiments.models.studies import UNREDUCED
-from laconic.core.ladder import ladder
-from laconic.core.reductions import Setting, original
+from laconic.core.reductions import AnySetting, original, setting_from
 
 
-def ensure_frames(cell: Cell) -> list[tuple[Setting, int]]:
+def ensure_frames(cell: Cell) -> list[tuple[AnySetting, int]]:
     """The cell's frames with their bytes. Rendering is repeatable, so it is harmless when two do it at once."""
     if cell.frames is None:
         cell.study.check_encoder()
         photo = cell.photo
-        if cell.reduction == UNREDUCED:
-            settings = [original(photo.size)]
-        else:
-            settings = ladder(store.source(photo.digest), cell.reduction, cell.study.ladder_steps)
+        settings: list[AnySetting] = [original(photo.size)]
+        if cell.reduction != UNREDUCED:
+            reduction = cell.study.reduction(cell.reduction)
+            settings = reduction.ladder(store.source(photo.digest), cell.study.ladder_steps, cell.focus)
         cell.frames = [[list(s), len(store.frame_png(photo.digest, s, keep=True))] for s in settings]
         cell.original_bytes = cell.frames[-1][1]
         Cell.objects.filter(pk=cell.pk).update(frames=cell.frames, original_bytes=cell.original_bytes)
-    return [(Setting(*setting), size) for setting, size in cell.frames]
+    return [(setting_from(setting), size) for setting, size in cell.frames]

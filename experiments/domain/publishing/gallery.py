@@ -11,7 +11,8 @@ from experiments.domain.publishing import publicity
 from experiments.domain.results.minimal_images import HUMAN, ListedImage, minimal_images
 from experiments.models import Cell, MachineResult, Photo, Study, Trial
 from laconic.analysis.terms import CONFIDENT, MINIMAL, PEOPLE
-from laconic.core.reductions import REDUCTIONS
+from laconic.core.reductions import in_order
+from laconic.core.reductions.measures import BYTES
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Row(NamedTuple):
     reduction: str
     trials: int  # people's
     tiles: list[Tile]  # none until a person or a machine has met the cell
+    counts_bytes: bool  # whether they are one of the reduction's measures
 
 
 class Card(NamedTuple):
@@ -96,7 +98,8 @@ def cards(selection: Selection, photos: list[int]) -> list[Card]:
     study = selection.study
     chosen = selection.cells().filter(photo__in=photos)
     cells = list(chosen.select_related("photo").defer("frames"))
-    cells.sort(key=lambda cell: (photos.index(cell.photo_id), REDUCTIONS.index(cell.reduction)))
+    reductions = in_order(cell.reduction for cell in cells)
+    cells.sort(key=lambda cell: (photos.index(cell.photo_id), reductions.index(cell.reduction)))
     images = {(image.cell.pk, image.observer, image.kind): image for image in minimal_images(study, chosen)}
     searched = set(MachineResult.objects.filter(cell__in=cells).values_list("cell", "observer__name"))
     trials = dict(Trial.objects.counted().filter(cell__in=cells).values_list("cell").annotate(Count("pk")))
@@ -118,7 +121,8 @@ def cards(selection: Selection, photos: list[int]) -> list[Card]:
 
     def row(cell: Cell) -> Row:
         met = any(has_met(cell, observer) for observer, _ in columns)
-        return Row(cell.reduction, trials.get(cell.pk, 0), [tile(cell, *column) for column in columns if met])
+        tiles = [tile(cell, *column) for column in columns if met]
+        return Row(cell.reduction, trials.get(cell.pk, 0), tiles, BYTES in study.reduction(cell.reduction).measures)
 
     def card(own: list[Cell]) -> Card:
         original_bytes = next((cell.original_bytes for cell in own if cell.original_bytes), None)

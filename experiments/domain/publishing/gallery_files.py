@@ -12,14 +12,15 @@ from experiments.domain.publishing.gallery import Selection, players
 from experiments.domain.results.minimal_images import ListedImage
 from experiments.models import Publication, Study
 from laconic.analysis.terms import PEOPLE
-from laconic.core.reductions import Setting, rendered_size
+from laconic.core.reductions import Grade, Setting, rendered_size
+from laconic.core.reductions.measures import LEVEL, RAW_BITS, Frame
 from laconic.files.spreadsheet import csv_bytes
 from laconic.files.zips import Member
 
 MANIFEST = (
     "file", "original_file", "class", "reduction", "observer", "kind", "bytes", "original_bytes", "ratio",
     "width", "height", *Setting._fields, "right_guesses", "provisional", "blank_like", "simulated",
-    "photo", "author", "licence", "url", "changes",
+    "photo", "author", "licence", "url", "changes", "raw_bits", "graded_level",
 )  # fmt: skip
 
 README = """{study}: minimal images
@@ -50,7 +51,7 @@ def models_csv(study: Study) -> bytes:
 def makers(study: Study) -> str:
     if study.is_simulated:
         return "SIMULATED: bots took the place of participants, and no image here is a person's."
-    return "People's images are the lower-median right guess, by bytes, of each photo and reduction."
+    return "People's images are the lower-median right guess, by bytes or by level, of each photo and reduction."
 
 
 def zip_name(selection: Selection) -> str:
@@ -88,9 +89,12 @@ def _row(image: ListedImage, original_file: str, study: Study) -> tuple[object, 
     cell, photo, human = image.cell, image.cell.photo, image.human
     observer = players(study) if human else image.observer
     kind = "simulated" if human and study.is_simulated else image.kind
+    six = [None] * len(Setting._fields) if isinstance(image.setting, Grade) else image.setting
+    frame = Frame(photo.size, image.setting, image.bytes, cell.original_bytes)
     return (
         *(_file_name(image, study), original_file, cell.label, cell.reduction, observer, kind),
-        *(image.bytes, cell.original_bytes, image.ratio, *rendered_size(photo.size, image.setting), *image.setting),
+        *(image.bytes, cell.original_bytes, image.ratio, *rendered_size(photo.size, image.setting), *six),
         *((human.right_guesses, human.is_provisional) if human else (None, None)),
         *(image.blank_like, study.is_simulated, photo.name, photo.author, photo.licence, photo.url, photo.changes),
+        *(RAW_BITS.of(frame), LEVEL.of(frame)),
     )

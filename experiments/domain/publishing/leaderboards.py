@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from experiments.domain.publishing.challenges import unscored_observers
 from experiments.models import FrozenSet, Submission
 from laconic.challenge.scoring import OVERALL, chance_error
-from laconic.core.reductions import REDUCTIONS
+from laconic.core.reductions import in_order
 
 
 class Standing(NamedTuple):
@@ -15,7 +15,7 @@ class Standing(NamedTuple):
 
 
 def standing_of(entry: Submission, rank: int | None = None) -> Standing:
-    return Standing(entry, [entry.scores[name] for name in (OVERALL, *REDUCTIONS) if name in entry.scores], rank)
+    return Standing(entry, [entry.scores[name] for name in (OVERALL, *in_order(entry.scores.keys() - {OVERALL}))], rank)
 
 
 def chance(frozen: FrozenSet) -> Standing:

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from experiments.domain.results.human_images import representatives
+from experiments.domain.results.human_images import AMOUNT, representatives
 from experiments.models import Action, Cell, MachineResult, Trial
 from laconic.analysis.terms import CONFIDENT
-from laconic.core.reductions import Setting, parse_setting
+from laconic.core.reductions import AnySetting, Grade, parse_setting, setting_from
 
 
 class Frame(NamedTuple):
-    setting: Setting
+    setting: AnySetting
     note: str
 
 
@@ -32,14 +32,14 @@ def of_machine(cell: Cell, observer: str, kind: str) -> Replay | None:
         return None
     chosen = observer if observer in results else next(iter(results))
     result = results[chosen]
-    frames = [Frame(Setting(*values), _milestone(result, step)) for step, values in enumerate(result.path)]
+    frames = [Frame(setting_from(values), _milestone(result, step)) for step, values in enumerate(result.path)]
     wanted = (kind == CONFIDENT and result.confident_setting) or result.minimal_setting
     start = [str(frame.setting) for frame in frames].index(wanted)
     return Replay({name: name for name in results}, chosen, frames, start)
 
 
 def _milestone(result: MachineResult, step: int) -> str:
-    setting = str(Setting(*result.path[step]))
+    setting = str(setting_from(result.path[step]))
     marks = {
         "the original": step == 0,
         "the confident minimal image": setting == result.confident_setting,
@@ -51,9 +51,9 @@ def _milestone(result: MachineResult, step: int) -> str:
 def of_person(cell: Cell, number: str) -> Replay | None:
     """From the void up to the frame on which a trial ended: the one of that number, or else the representative.
 
-    Trials are numbered within their cell by outcome and bytes, which says nothing of who took part, or when.
+    Trials are numbered within their cell by outcome and amount, which says nothing of who took part, or when.
     """
-    found = Trial.objects.counted().filter(cell=cell).order_by("outcome", "bytes", "looked_ms", "pk")
+    found = Trial.objects.counted().filter(cell=cell).order_by("outcome", AMOUNT, "looked_ms", "pk")
     trials = {str(place): trial for place, trial in enumerate(found, 1)}
     if not trials:
         return None
@@ -61,11 +61,16 @@ def of_person(cell: Cell, number: str) -> Replay | None:
     typical = next((place for place, trial in trials.items() if human and trial.pk == human.trial_id), None)
     chosen = number if number in trials else typical or "1"
     options = {
-        place: f"{trial.get_outcome_display()} at {trial.bytes:,} bytes{' (representative)' * (place == typical)}"
+        place: f"{trial.get_outcome_display()} at {_amount(trial)}{' (representative)' * (place == typical)}"
         for place, trial in trials.items()
     }
     frames = _person_frames(trials[chosen])
     return Replay(options, chosen, frames, len(frames) - 1)
+
+
+def _amount(trial: Trial) -> str:
+    setting = parse_setting(trial.setting)
+    return f"level {setting.level:g}" if isinstance(setting, Grade) else f"{trial.bytes:,} bytes"
 
 
 def _person_frames(trial: Trial) -> list[Frame]:

@@ -3,11 +3,14 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 
 from experiments.models import Cell, Study, Trial
 
 PROVISIONAL_BELOW = 3
+# Puts a cell's trials in the order of its reduction's default measure. Only a graded setting has a colon, and its level
+# rises with the step, where its bytes need not.
+AMOUNT = Case(When(setting__contains=":", then="step"), default="bytes")
 
 
 class HumanImage(NamedTuple):
@@ -27,9 +30,9 @@ def recognitions(study: Study) -> QuerySet[Trial]:
 
 
 def representatives(study: Study, cells: QuerySet[Cell] | list[Cell] | None = None) -> dict[int, HumanImage]:
-    """By cell id, the lower-median right guess by bytes: the smallest would reward luck."""
+    """By cell id, the lower-median right guess by its reduction's default measure: the smallest would reward luck."""
     trials = recognitions(study) if cells is None else recognitions(study).filter(cell__in=cells)
-    rows = trials.order_by("cell_id", "bytes", "pk").values_list("cell_id", "pk", "setting", "bytes")
+    rows = trials.order_by("cell_id", AMOUNT, "pk").values_list("cell_id", "pk", "setting", "bytes")
     found = {}
     for cell_id, group in groupby(rows, key=lambda row: row[0]):
         guesses = list(group)

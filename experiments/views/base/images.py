@@ -32,12 +32,11 @@ def image(request: HttpRequest, pk: int) -> HttpResponse:
     if "setting" not in request.GET:
         return HttpResponse(store.read(store.source_name(photo.digest)), "image/png")
     try:
-        setting = parse_setting(request.GET["setting"])
+        if not is_valid(photo.size, setting := parse_setting(request.GET["setting"])):
+            raise BadRequest("The setting lies outside the photo.")
+        return HttpResponse(store.frame_png(photo.digest, setting), "image/png")
     except LaconicError as error:
         raise BadRequest(error) from error
-    if not is_valid(photo.size, setting):
-        raise BadRequest("The setting lies outside the photo.")
-    return HttpResponse(store.frame_png(photo.digest, setting), "image/png")
 
 
 @cached_privately

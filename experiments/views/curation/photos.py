@@ -22,8 +22,7 @@ from experiments.forms.collections import GridForm, PhotoForm
 from experiments.models import Collection, Photo
 from experiments.views.curation.collections import own_collection, visible_collection
 from laconic.core.errors import LaconicError
-from laconic.core.ladder import ladder
-from laconic.core.reductions import REDUCTIONS
+from laconic.core.reductions import BUILT_IN, REDUCTIONS
 
 PHOTOS_A_PAGE = 60
 CHANGED_MEANWHILE = (
@@ -127,7 +126,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     elif request.method == "POST":
         raise PermissionDenied
     source = store.source(photo.digest)
-    ladders = {name: [str(setting) for setting in ladder(source, name)] for name in REDUCTIONS}
+    ladders = {name: [str(setting) for setting in BUILT_IN[name].ladder(source, focus=photo.focus)] for name in REDUCTIONS}
     context = {"photo": photo, "form": form, "ladders": ladders}
     return render(request, "collections/photo.html", context, status=400 if form and form.is_bound else 200)
 

@@ -22,7 +22,10 @@ from experiments.views.base.guards import View, study_view
 from experiments.views.base.limits import too_many, visitor_address
 from laconic.analysis.terms import CONFIDENT, MINIMAL, PEOPLE
 from laconic.core.entropy import ENCODER
-from laconic.core.reductions import REDUCTIONS, is_valid, parse_setting
+from laconic.core.errors import LaconicError
+from laconic.core.reductions import Grade, Graded, in_order, is_valid, parse_setting
+from laconic.core.reductions.measures import BYTES
+from laconic.core.reductions.settings import SETTING_PATTERN
 from laconic.files.zips import zip_chunks
 
 IMAGES_A_PAGE = 200  # about: fewer photos are shown when each has many
@@ -64,7 +67,8 @@ def photo(request: HttpRequest, everything: Selection, photo_id: str) -> HttpRes
         "machine": replays.of_machine(cell, chosen.observer, chosen.kind),
         "neighbours": gallery.neighbours(everything, cell),
         # Then a frame's size, as the browser fetches it, is the count that the study would store.
-        "sizes_are_counts": everything.study.encoder == ENCODER,
+        "sizes_are_counts": everything.study.encoder == ENCODER
+        and BYTES in everything.study.reduction(cell.reduction).measures,
     }
     return render(request, "gallery/photo.html", _context(everything) | context)
 
@@ -75,17 +79,32 @@ def image(request: HttpRequest, everything: Selection, photo_id: str, setting: s
         raise Http404
     if everything.public and publicity.is_withheld(found.digest):
         raise Http404
-    if setting and not is_valid(found.size, parse_setting(setting)):
+    if setting and not _is_shown(everything.study, found, setting):
         raise Http404
     etag = f'"{found.digest[:16]}"'
     if (response := get_conditional_response(request, etag)) is None:
         source = store.source_name(found.digest)
-        png = store.frame_png(found.digest, parse_setting(setting)) if setting else store.read(source)
+        try:
+            png = store.frame_png(found.digest, parse_setting(setting)) if setting else store.read(source)
+        except LaconicError as error:  # its plug-in has gone, and nobody saw this level
+            raise Http404 from error
         response = HttpResponse(png, "image/png")
     response["ETag"] = etag
     # The public's browsers must ask each time, since a study that opens takes the picture back.
     patch_cache_control(response, private=True, **({"no_cache": True} if everything.public else {"max_age": 86400}))
     return response
+
+
+def _is_shown(study: Study, photo: Photo, text: str) -> bool:
+    """A graded setting must be one of the study's own, so that a visitor cannot choose which plug-in is run."""
+    try:
+        setting = parse_setting(text)
+    except LaconicError:
+        return False
+    if not isinstance(setting, Grade):
+        return is_valid(photo.size, setting)
+    reduction = study.reduction(setting.reduction) if setting.reduction in study.reductions else None
+    return isinstance(reduction, Graded) and setting in map(reduction.grade, (0, *reduction.levels))
 
 
 @never_cache
@@ -129,7 +148,7 @@ def _context(everything: Selection) -> dict[str, Any]:
         "base": "gallery/public.html" if public else "studies/base.html",
         "root": reverse("gallery" if public else "study_gallery", args=[study.slug]),
         "players": gallery.players(study),
-        "reductions": [reduction for reduction in REDUCTIONS if reduction in study.reductions],
+        "reductions": in_order(study.reductions),
         "observers": study.observers.all(),
     }
 
@@ -162,5 +181,5 @@ urlpatterns = [
     *_routes(PHOTO, photo, "_photo"),
     *_routes(PHOTO + r"images\.zip", images_zip, "_zip"),
     *_routes(PHOTO + r"original\.png", image, "_image"),
-    *_routes(PHOTO + r"(?P<setting>[0-9]{1,4}(?:,[0-9]{1,4}){5})\.png", image, "_image"),
+    *_routes(PHOTO + rf"(?P<setting>{SETTING_PATTERN})\.png", image, "_image"),
 ]

@@ -62,6 +62,7 @@ __all__ = [
     "rendered_size",
     "scaled",
     "setting_from",
+    "shows_nothing",
     "unit_step",
 ]
 
@@ -109,11 +110,17 @@ def render(source: Image.Image, setting: AnySetting) -> Image.Image:
     if setting.version:
         if setting.level == 0:
             return plain_grey(source.size)
-        if reason := plugins.why_absent(setting.reduction, setting.version):
-            raise LaconicError(reason)
+        return plugins.require(setting.reduction, setting.version).render(source, setting)
     if not isinstance(reduction := reduction_named(setting.reduction), Graded):
         raise LaconicError(f"A setting of {reduction.name} is six whole numbers, not a level.")
     return reduction.render(source, setting)
+
+
+def shows_nothing(source: Image.Image, setting: AnySetting) -> bool:
+    """A blank, or a level so low that this photo's image is still the void."""
+    if is_blank(source.size, setting):
+        return True
+    return isinstance(setting, Grade) and render(source, setting) == plain_grey(source.size)
 
 
 def is_reproducible(setting: AnySetting) -> bool:

@@ -15,6 +15,7 @@ from laconic.core.reductions.settings import ALL_LEVELS, EDGES, Point, Setting, 
 # How a quantity grows from the first enhancement (0) to the last (1): geometrically between these knots.
 # A knot gives it as a power of its full value, so that small photos get the same shape of ladder.
 Knots = dict[float, float]
+_GLUE = "\N{NO-BREAK SPACE}"
 
 
 class Axial(Reduction):
@@ -51,6 +52,11 @@ class Axial(Reduction):
 
     def render(self, source: Image.Image, setting: Setting) -> Image.Image:
         return render_setting(source, setting)
+
+    def describe(self, size: Size, setting: Setting) -> str:
+        width, height = rendered_size(size, setting)
+        levels = "" if setting.levels == ALL_LEVELS else f", {setting.levels}{_GLUE}level{'s' * (setting.levels > 1)}"
+        return f"{width}{_GLUE}×{_GLUE}{height}{_GLUE}px{levels}"
 
 
 def render_setting(source: Image.Image, setting: Setting) -> Image.Image:

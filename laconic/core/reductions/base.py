@@ -45,6 +45,10 @@ class Reduction(ABC):
     def render(self, source: Image.Image, setting: Any) -> Image.Image:
         """An RGB image, from a setting of its own."""
 
+    @abstractmethod
+    def describe(self, size: Size, setting: Any) -> str:
+        """A setting of its own in a few words, such as “12 × 9 px, 4 levels”."""
+
     def frames(
         self, source: Image.Image, steps: int = DEFAULT_STEPS, focus: Point | None = None
     ) -> dict[AnySetting, Image.Image]:

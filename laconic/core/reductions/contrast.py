@@ -8,7 +8,7 @@ class Contrast(Graded):
     name = "contrast"
     title = "Adding contrast"
     description = "the photo faded towards mid-grey"
-    unit = "% of the original’s contrast"
+    unit = "per cent contrast"
     measures = (LEVEL, BYTES, RATIO)
     # Below 0.4%, every 8-bit value rounds to the same grey.
     levels = (0.45, 0.6, 0.8, 1, 1.3, 1.6, 2, 2.5, 3.2, 4, 5, 6.5, 8, 10, 13, 17, 23, 33, 50, 100)

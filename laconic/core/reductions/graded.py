@@ -57,6 +57,9 @@ class Graded(Reduction):
             return source.copy()
         return self.at_level(source, setting.level, seed_of(source))
 
+    def describe(self, size: Size, setting: Grade) -> str:
+        return f"{self.unit}: {setting.level:g}"
+
 
 def plain_grey(size: Size) -> Image.Image:
     return Image.new("RGB", size, (GREY,) * 3)

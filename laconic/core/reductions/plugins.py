@@ -7,7 +7,6 @@ a form never chooses what code is imported.
 import hashlib
 import math
 import os
-import re
 import threading
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -21,7 +20,7 @@ from PIL import Image
 from laconic.core.errors import LaconicError
 from laconic.core.reductions.graded import Graded, random_bytes, seed_of
 from laconic.core.reductions.measures import BYTES, LEVEL, RATIO
-from laconic.core.reductions.settings import NAME, rounded
+from laconic.core.reductions.settings import is_name, rounded
 
 GROUP = "laconic.reductions"
 SETTING = "LACONIC_REDUCTIONS"
@@ -52,9 +51,7 @@ class Recorded(Graded):
         self.measures = (LEVEL, BYTES, RATIO) if record.bytes_rise else (LEVEL,)
 
     def at_level(self, image: Image.Image, level: float, seed: int) -> Image.Image:
-        if reason := why_absent(self.name, self.version):
-            raise LaconicError(reason)
-        return load(self.name).at_level(image, level, seed)
+        return require(self.name, self.version).at_level(image, level, seed)
 
 
 class Plugin(Recorded):
@@ -103,6 +100,12 @@ def load(name: str) -> Plugin:
     return loaded
 
 
+def require(name: str, version: str) -> Plugin:
+    if reason := why_absent(name, version):
+        raise LaconicError(reason)
+    return load(name)
+
+
 def why_absent(name: str, version: str) -> str:
     """Why this version of a plug-in cannot draw here, or nothing if it can."""
     try:
@@ -119,8 +122,11 @@ def why_absent(name: str, version: str) -> str:
 def _load(name: str, target: str) -> Plugin | str:
     """The plug-in, or why it is refused. Either is remembered, since trying one takes a while."""
     try:
-        if not re.fullmatch(NAME, name) or name == "none":
-            raise LaconicError("its name must be up to 10 small letters, digits, - or _, from a letter, and not “none”")
+        if not is_name(name):
+            raise LaconicError(
+                "its name must be up to 10 small letters, digits, - or _, begin with a letter, "
+                "and not be “none” or “overall”"
+            )
         return Plugin(name, EntryPoint(name, target, GROUP).load(), target)
     except Exception as error:  # somebody else's code may raise anything
         reason = error if isinstance(error, LaconicError) else f"it cannot be loaded ({type(error).__name__}: {error})"

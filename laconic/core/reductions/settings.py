@@ -45,6 +45,11 @@ class Grade(NamedTuple):
 AnySetting = Setting | Grade
 
 
+def is_name(text: str) -> bool:
+    """Whether a reduction could be called this. Tables use “none” and “overall” beside reductions' names."""
+    return bool(re.fullmatch(NAME, text)) and text not in ("none", "overall")
+
+
 def parse_setting(text: str) -> AnySetting:
     """Reads what `str(setting)` wrote."""
     try:

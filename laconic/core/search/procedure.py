@@ -1,6 +1,6 @@
 """Finds a classifier's two minimal images of a photo, for one photo or for many at once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import islice
@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
-from laconic.core.reductions import AXES, Setting, original
+from laconic.core.reductions import AnySetting, Setting, reduction_named
 from laconic.core.search.descent import descend
+from laconic.core.search.graded import step_down
 from laconic.core.search.judge import Criterion, Judge
 
 # Stored with every result. Change it with anything that can change which images are found.
@@ -25,7 +26,7 @@ class Task(NamedTuple):
 
 
 class Minimum(NamedTuple):
-    setting: Setting
+    setting: AnySetting
     score: float  # of the true class
     blank_like: bool
 
@@ -34,23 +35,28 @@ class Minimum(NamedTuple):
 class Outcome:
     minimal: Minimum | None
     confident: Minimum | None
-    path: list[Setting]
+    path: list[AnySetting]
     evaluations: int
 
 
 def search(classifier: Any, task: Task, stop: Event | None = None) -> Outcome:
-    judge, axes = Judge(task.source, task.label, classifier, stop), AXES[task.reduction]
-    path = [original(task.source.size)]
+    judge, reduction = Judge(task.source, task.label, classifier, stop), reduction_named(task.reduction)
+    path = [reduction.original(task.source.size)]
     confident = minimal = None
+
+    def go_down(criterion: Criterion, dive: bool) -> Sequence[AnySetting]:
+        if isinstance(start := path[-1], Setting):
+            return descend(judge, start, reduction.axes, criterion, dive=dive)
+        return step_down(judge, reduction, start, criterion)
 
     def found() -> Minimum:
         return Minimum(path[-1], judge.score(path[-1]), judge.is_blank_like(path[-1]))
 
     if judge.meets(path[-1], Criterion.CONFIDENT):
-        path = descend(judge, path[-1], axes, Criterion.CONFIDENT, dive=True)
+        path = list(go_down(Criterion.CONFIDENT, dive=True))
         confident = found()
     if judge.meets(path[-1], Criterion.CORRECT):
-        path += descend(judge, path[-1], axes, Criterion.CORRECT, dive=not confident)[1:]
+        path += go_down(Criterion.CORRECT, dive=not confident)[1:]
         minimal = confident if confident and confident.setting == path[-1] else found()
     return Outcome(minimal, confident, path if minimal else [], judge.evaluations)
 

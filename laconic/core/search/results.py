@@ -6,7 +6,8 @@ from typing import Any, Self
 from PIL import Image, ImageDraw, ImageFont
 
 from laconic.core.entropy import ENCODER, encode_png, png_bytes
-from laconic.core.reductions import Setting, render
+from laconic.core.reductions import AnySetting, reduction_named, render
+from laconic.core.reductions.measures import LEVEL, RAW_BITS, Frame
 from laconic.core.search.procedure import VERSION, Minimum, Outcome, Task
 
 _PANEL, _GAP, _CAPTION = 240, 12, 44
@@ -15,15 +16,18 @@ _PANEL, _GAP, _CAPTION = 240, 12, 44
 @dataclass(frozen=True)
 class MinimalImage:
     image: Image.Image = field(repr=False)
-    setting: Setting
+    setting: AnySetting
     bytes: int
     ratio: float  # of its bytes to the original's
     score: float  # of the true class
     blank_like: bool
+    raw_bits: float | None = None  # pixels × 3 × log₂ colour levels; None for a graded reduction
+    level: float | None = None  # a graded reduction's, in its own unit
 
     def as_dict(self) -> dict[str, Any]:
         width, height = self.image.size
-        measures = {"bytes": self.bytes, "ratio": self.ratio, "width": width, "height": height}
+        measures: dict[str, Any] = {"bytes": self.bytes, "ratio": self.ratio, "width": width, "height": height}
+        measures |= {"raw_bits": self.raw_bits, "level": self.level}
         return {"setting": list(self.setting), **measures, "score": self.score, "blank_like": self.blank_like}
 
 
@@ -39,14 +43,24 @@ class Result:
     evaluations: int
     original_bytes: int
     original: Image.Image = field(repr=False)
-    path: list[Setting] = field(repr=False)
+    path: list[AnySetting] = field(repr=False)
     weights_hash: str = field(repr=False)
 
     @classmethod
     def of(cls, task: Task, outcome: Outcome, label: str, model: str, weights_hash: str, original_bytes: int) -> Self:
         def measured(found: Minimum) -> MinimalImage:
             size = png_bytes(image := render(task.source, found.setting))
-            return MinimalImage(image, found.setting, size, size / original_bytes, found.score, found.blank_like)
+            frame = Frame(task.source.size, found.setting, size, original_bytes)
+            return MinimalImage(
+                image=image,
+                setting=found.setting,
+                bytes=size,
+                ratio=size / original_bytes,
+                score=found.score,
+                blank_like=found.blank_like,
+                raw_bits=RAW_BITS.of(frame),
+                level=LEVEL.of(frame),
+            )
 
         return cls(
             label=label,
@@ -85,7 +99,8 @@ class Result:
             ("Minimal", self.minimal, "the original is misclassified"),
         ):
             if found:
-                size = f"{found.image.width} x {found.image.height}, {found.setting.levels} levels"
+                described = reduction_named(self.reduction).describe(self.original.size, found.setting)
+                size = " ".join(described.replace("×", "x").split())  # Pillow's own font has few characters
                 measures = f"{found.bytes:,} bytes, {found.ratio:.2%}" + ", blank-like" * found.blank_like
                 panels.append((found.image, f"{title}: {size}\n{measures}"))
             else:
