@@ -41,7 +41,7 @@ def test_results_come_in_order_and_show_as_pictures_even_without_an_image():
     ("arguments", "message"),
     [
         ((PHOTO, "mauve", HUE), "mauve"),
-        ((PHOTO, "red", HUE, "blur"), "no reduction called"),
+        ((PHOTO, "red", HUE, "smudge"), "no reduction called"),
         ((np.zeros((9, 9, 3)), "red", HUE), "uint8"),
         ((np.zeros((3, 9, 9), np.uint8), "red", HUE), "shape"),
         (("missing.jpg", "red", HUE), "missing.jpg"),

@@ -77,7 +77,7 @@ def test_reduce_without_a_setting_writes_the_source():
     [
         ("minimise holiday/b.png", "Give --label with one of: bear, bird"),
         ("minimise Bear --label unicorn", "unicorn"),
-        ("minimise Bear --reduction blur", "no reduction called"),
+        ("minimise Bear --reduction smudge", "no reduction called"),
         ("minimise Bear --model hue --model ../x", "not a classifier's name"),
         ("reduce Bear/a.png --out x.png --setting 0,0,41,30,40,256", "whose original is 0,0,40,30,40,256"),
         ("reduce Bear/a.png --out x.png --setting 1,2", "six whole numbers"),
