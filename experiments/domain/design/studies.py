@@ -19,7 +19,7 @@ from laconic.core.reductions.plugins import Recorded
 
 EXITS = ("exit_completed", "exit_failed_checks", "exit_no_consent", "exit_screened_out")
 # What may change once a study has opened. Everything else would change the meaning of its data.
-UNFROZEN = ("name", "judgements_wanted", "platform", "id_parameter", *EXITS)
+UNFROZEN = ("name", "requires_signed_links", "judgements_wanted", "platform", "id_parameter", *EXITS)
 
 
 def lock(study: Study) -> None:

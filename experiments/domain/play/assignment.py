@@ -14,8 +14,7 @@ from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Cell, Session, Study, Trial
 from experiments.models.studies import UNREDUCED
-from laconic.core.ladder import void
-from laconic.core.reductions import Setting
+from laconic.core.reductions import AnySetting, setting_from
 
 
 class Met(NamedTuple):
@@ -171,13 +170,13 @@ def _begin(session: Session, choice: Choice, position: int) -> None:
     named_sql.run(NOTE_TRIAL, session=session.pk, main=int(choice.role == Cell.Role.MAIN), now=now)
 
 
-def _first_frame(choice: Choice) -> tuple[Setting, int]:
+def _first_frame(choice: Choice) -> tuple[AnySetting, int]:
     if choice.frames_json:
         values, size = json.loads(choice.frames_json)[0]
-        return Setting(*values), size
-    cell = Cell.objects.select_related("photo").get(pk=choice.cell_id)
+        return setting_from(values), size
+    cell = Cell.objects.select_related("photo", "study").get(pk=choice.cell_id)
     if cell.reduction == UNREDUCED:
         return ensure_frames(cell)[0]
     # The worker has not come to this ladder. Everybody needs the lock, so the rest of it is rendered afterwards.
-    setting = void(cell.photo.size, cell.reduction)
+    setting = cell.study.reduction(cell.reduction).void(cell.photo.size, cell.focus)
     return setting, len(store.render_png(cell.photo.digest, setting))

@@ -15,7 +15,7 @@ from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Action, Cell, Trial
 from laconic.core import scoring, steering
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import Setting, parse_setting
+from laconic.core.reductions import AnySetting, Point, Setting, parse_setting, setting_from
 
 # The browser ends a trial on time. This allows for its timer firing late.
 TIME_GRACE_MS = 1000
@@ -55,6 +55,8 @@ class Turn:
     reduction: str
     role: str
     frames_json: str | None
+    focus_x: int | None
+    focus_y: int | None
     digest: str
     width: int
     height: int
@@ -71,20 +73,31 @@ class Turn:
 
     @property
     def is_steered(self) -> bool:
-        return self.rules.study.traits.is_steered and len(self.frames) > 1
+        return self.rules.study.traits.is_steered and steering.can_steer(self.reduction) and len(self.frames) > 1
+
+    @property
+    def focus(self) -> Point | None:
+        return None if self.focus_x is None or self.focus_y is None else (self.focus_x, self.focus_y)
 
     @cached_property
     def last_step(self) -> int:
         if self.is_steered:
-            return steering.most_moves((self.width, self.height), self.reduction, self.rules.study.ladder_steps)
+            steps = self.rules.study.ladder_steps
+            return steering.most_moves((self.width, self.height), self.reduction, steps, self.focus)
         return len(self.frames) - 1
 
     @property
     def moves(self) -> list[str]:
         """The ways to enhance from here. A ladder has one, with no name."""
         if self.is_steered:
-            return steering.open_moves((self.width, self.height), parse_setting(self.setting))
+            return steering.open_moves((self.width, self.height), self.steered_setting)
         return [""] if self.step < self.last_step else []
+
+    @property
+    def steered_setting(self) -> Setting:
+        setting = parse_setting(self.setting)
+        assert isinstance(setting, Setting)
+        return setting
 
     @property
     def time_left_ms(self) -> int | None:
@@ -117,6 +130,8 @@ TURN_COLUMNS = named_sql.columns(
     reduction="c.reduction",
     role="c.role",
     frames_json="CAST(c.frames AS TEXT)",
+    focus_x="c.focus_x",
+    focus_y="c.focus_y",
     digest="p.digest",
     width="p.width",
     height="p.height",
@@ -212,9 +227,9 @@ def _enhance(turn: Turn, move: str) -> None:
     if turn.is_steered:
         turn.rules.study.check_encoder()
         size, steps = (turn.width, turn.height), turn.rules.study.ladder_steps
-        setting = steering.steer(size, turn.reduction, steps, parse_setting(turn.setting), move)
+        setting: AnySetting = steering.steer(size, turn.reduction, steps, turn.steered_setting, move, turn.focus)
         turn.bytes = len(store.frame_png(turn.digest, setting))
     else:
         values, turn.bytes = turn.frames[turn.step]
-        setting = Setting(*values)
+        setting = setting_from(values)
     turn.setting = str(setting)

@@ -126,7 +126,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     elif request.method == "POST":
         raise PermissionDenied
     source = store.source(photo.digest)
-    ladders = {name: [str(setting) for setting in BUILT_IN[name].ladder(source, focus=photo.focus)] for name in REDUCTIONS}
+    ladders = {name: BUILT_IN[name].ladder(source, focus=photo.focus) for name in REDUCTIONS}
     context = {"photo": photo, "form": form, "ladders": ladders}
     return render(request, "collections/photo.html", context, status=400 if form and form.is_bound else 200)
 

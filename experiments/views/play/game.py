@@ -17,6 +17,7 @@ from experiments.models import Cell, Photo, Trial
 from laconic.core import scoring
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import parse_setting
+from laconic.core.reductions.measures import RATIO
 
 STATE_HEADER = "Laconic-State"
 MAX_BODY_BYTES = 2000
@@ -95,6 +96,7 @@ def _reply(turn: turns.Turn, **extra: Any) -> HttpResponse:
             "step": turn.step,
             "last_step": turn.last_step,
             "reduction": turn.reduction,
+            "title": study.reduction(turn.reduction).title if turn.last_step else "",
             "moves": turn.moves,
             "reward": scoring.reward(turn.step, turn.last_step) if turn.role == Cell.Role.MAIN or is_practice else None,
             "time_left_ms": turn.time_left_ms,
@@ -116,12 +118,13 @@ def _reply(turn: turns.Turn, **extra: Any) -> HttpResponse:
 
 def _feedback(turn: turns.Turn) -> dict[str, Any]:
     photo = Photo(author=turn.author, licence=turn.licence)
+    counts_bytes = turn.last_step and RATIO in turn.rules.study.reduction(turn.reduction).measures
     return {
         "outcome": turn.outcome,
         "label": turn.label,
         "answer": turn.answer,
         "points": turn.points if turn.role != Cell.Role.CATCH else None,
-        "ratio": turn.bytes / turn.frames[-1][1] if turn.last_step else None,
+        "ratio": turn.bytes / turn.frames[-1][1] if counts_bytes else None,
         "credit": photo.credit[:300],  # it travels in a header
     }
 
