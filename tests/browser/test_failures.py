@@ -54,6 +54,34 @@ def test_lost_requests_lost_replies_and_broken_images_are_retried(open_tab):
     assert list(Action.objects.order_by("step").values_list("step", flat=True)) == [0, 1, 2, 3]
 
 
+def test_a_hanging_request_is_told_at_once_and_sent_again(open_tab):
+    player = open_tab(make_study())
+    page = player.page
+    page.clock.install()
+    page.add_init_script("delete AbortSignal.timeout")  # as in Safari 15
+    page.reload()
+    player.start()
+    hanging = hold_requests(page, "**/act")
+    page.keyboard.press("Space")
+    hanging()
+    page.clock.fast_forward(3000)
+    expect(page.locator("#offline")).to_be_visible(timeout=1000)
+    page.clock.fast_forward(6000)
+    player.wait()
+    expect(page.locator("#offline")).to_be_hidden()
+    assert Trial.objects.get().step == 1
+
+
+def test_a_guess_at_an_abandoned_picture_is_explained(open_tab):
+    player = open_tab(make_study()).start()
+    Trial.objects.update(outcome="abandoned")
+    player.answer("lion")
+    expect(player.page.get_by_text("no longer counts")).to_be_visible()
+    player.carry_on()
+    player.wait()
+    expect(player.page.locator("#counter")).to_have_text("2 of 4")
+
+
 def test_reload_back_and_another_device_resume_on_the_same_frame(open_tab):
     study = make_study(platform="prolific", reductions=["crop"])
     player = open_tab(study, "?PROLIFIC_PID=p1").start()

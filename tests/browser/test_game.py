@@ -43,7 +43,7 @@ def test_a_whole_study_by_keyboard_on_accessible_pages(open_tab):
 
 @pytest.mark.parametrize(
     ("kind", "size"),
-    [("ladder", (360, 640)), ("steered", (360, 560)), ("steered", (640, 360)), ("steered", (1366, 650))],
+    [("ladder", (360, 640)), ("steered", (360, 560)), ("steered", (740, 280)), ("steered", (1366, 650))],
 )
 def test_the_image_and_every_class_are_in_view(open_tab, kind, size):
     page = open_tab(twenty_classes(kind=kind, may_shrink=True), size=size).start().page
@@ -52,6 +52,20 @@ def test_the_image_and_every_class_are_in_view(open_tab, kind, size):
     for part in parts:
         expect(part).to_be_in_viewport(ratio=0.99)
     assert page.locator(".moves button").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")
+    assert min(button.bounding_box()["width"] for button in page.locator("[data-move]").all()) >= 24
+
+
+@pytest.mark.parametrize("size", [(360, 640), (740, 280)])
+def test_long_names_and_hints_are_never_cut_off(open_tab, size):
+    collection = make_collection(2)
+    for position in range(3, 20):
+        name, hint = f"English springer spaniel {position}", "not the Welsh one, nor any cocker spaniel"
+        collection.class_set.classes.create(name=name, hint=hint * (position % 2), position=position)
+    page = open_tab(make_study(collection=collection, may_shrink=True), size=size).start().page
+    assert page.locator(".classes label > :not(input)").evaluate_all("""all => all.every(text => {
+        const [inner, outer] = [text, text.parentElement].map(element => element.getBoundingClientRect());
+        return inner.top >= outer.top && inner.bottom <= outer.bottom && text.scrollWidth <= text.clientWidth;
+    })""")
 
 
 @pytest.mark.parametrize("count", [24, 100])
@@ -83,6 +97,24 @@ def test_typing_a_name_spends_no_step_and_a_stray_letter_picks_nothing_else(open
         collection.class_set.classes.create(name=name, position=position)
     open_tab(make_study(collection=collection)).start().answer("sea snaket")
     assert Action.objects.values_list("kind", "choice").get() == ("guess", "sea snake")
+
+
+def test_a_change_of_mind_picks_the_second_name(open_tab):
+    page = open_tab(twenty_classes()).start().page
+    for first, then, picked in [("dog", "wolf", "wolf"), ("li", "tig", "tiger"), ("cat", "s", "cat")]:
+        page.keyboard.press("Backspace")
+        page.keyboard.type(first)
+        page.wait_for_timeout(400)
+        page.keyboard.type(then)
+        expect(page.locator("#confirm")).to_contain_text(picked)
+
+
+def test_space_presses_the_button_that_was_tabbed_to(open_tab):
+    player = open_tab(make_study()).start()
+    for key in ("w", "Tab", "Space"):
+        player.page.keyboard.press(key)
+    player.wait("feedback")
+    assert Action.objects.values_list("kind", "choice").get() == ("guess", "wolf")
 
 
 def test_a_guess_takes_two_deliberate_taps(open_tab):
@@ -129,7 +161,9 @@ def test_a_cross_test_shows_one_image_a_trial_and_ends(open_tab):
     play(source)
     design = {"kind": "cross_test", "source": source, "origins": ["original", "people"], "trials_per_person": 2}
     study = make_study(collection=source.collection, **design)
-    player = open_tab(study).start()
+    player = open_tab(study)
+    player.page.get_by_label("No", exact=True).check()
+    player.start()
     for _ in range(2):
         player.wait()
         expect(player.page.get_by_role("button", name="Enhance")).to_have_count(0)

@@ -131,7 +131,7 @@ def _choose(rules: Rules, session: Session, history: list[Met]) -> Choice | None
         avoided = [[session.pk, *elsewhere]]
         if role != Cell.Role.MAIN:  # it is not measured, so a photo from an earlier study is better than none
             avoided.append([session.pk])
-        for session_ids, reductions in product(avoided, (due, rules.reductions)):
+        for session_ids, reductions in product(avoided, (due, study.reductions)):
             wanted = {"study": study.pk, "role": str(role), "reductions": [UNREDUCED, *reductions]}
             if rows := named_sql.run(sql, sessions=session_ids, **wanted):
                 return Choice._make(rows[0])
