@@ -12,6 +12,7 @@ from django.utils.text import get_text_list
 
 from experiments.domain.results import reports
 from experiments.templatetags.figures import percent
+from laconic.analysis.answer import times
 from laconic.analysis.terms import KNOWS, METHOD_NAMES, SEARCHES
 
 register = template.Library()
@@ -25,6 +26,7 @@ UNITS: dict[str, Callable[[float], str]] = {
     "share": lambda value: f"{value:.1%}",
     "ratio": lambda value: "never" if isinf(value) else percent(value),
     "points": lambda value: _signed(f"{100 * value:+z.1f}".replace("+0.0", "0.0")),
+    "factor": lambda value: f"{times(value)}×",
     "kappa": lambda value: _signed(f"{value:z.2f}"),
 }
 
@@ -42,10 +44,20 @@ def estimate(row: dict[str, Any], name: str, unit: str, undefined: str = "undefi
 @register.simple_tag(takes_context=True)
 def observer(context: Context, name: str, marked: bool = True) -> str:
     facts = context["facts"]
-    short = format_html('<span title="{}">{}</span>', name, facts["short_names"].get(name, name))
+    short = format_html('<span title="{}">{}</span>', name, facts["names"].get(name, name))
     if marked and name in facts["below_mean_image"]:
         return format_html('{} <span class="badge warning">worse than the mean image</span>', short)
     return short
+
+
+@register.filter
+def share(value: float | None) -> str:
+    return "–" if value is None else UNITS["share"](value)
+
+
+@register.filter
+def verdict_name(verdict: str) -> str:
+    return verdict.replace("_", " ").replace("cannot", "can’t").capitalize()
 
 
 @register.filter

@@ -2,36 +2,41 @@
 
 import json
 from importlib.metadata import version
-from math import isfinite
 from typing import Any
 
 from django.db.models import Count, Min
 from django.utils import timezone
 
+from classifiers import catalogue
+from classifiers.names import readable_names
 from experiments.domain.base import jobs
 from experiments.domain.monitoring.participant_flow import flow_table, participant_flow
 from experiments.domain.results import cross_classification, reports
+from experiments.domain.results.completeness import machine_progress
+from experiments.domain.results.minimal_images import minimal_images
 from experiments.domain.results.human_images import representatives
 from experiments.models import Job, MachineResult, Report, ReportFile, Study, Trial
 from experiments.worker.study_data import observers_of, study_data
+from laconic.analysis.answer import Verdict
 from laconic.analysis.report import TWINS, StudyData, report
-from laconic.analysis.terms import FIGURES, MEAN_IMAGE, MOST_NAMED_CLASSES, WITHOUT_BLANK_LIKE, short_names
+from laconic.analysis.terms import FIGURES, MEAN_IMAGE, MOST_NAMED_CLASSES, ONE_COMPARISON, WITHOUT_BLANK_LIKE
 
 
 def compute(batch: list[Job]) -> None:
     (job,) = batch
     study = Study.objects.get(jobs=job)
     # Before the data is read, so that whatever arrives meanwhile leaves the report marked as out of date.
-    basis, as_of = reports.basis_of(study), timezone.now()
+    basis, verdicts, as_of = reports.basis_of(study), reports.verdict_count(study), timezone.now()
     cross_classification.queue_missing(study)
     data = study_data(study)
     tables = {name: table.to_dict("records") for name, table in report(data).items()}
-    facts = _facts(study, data, tables)
+    facts = _facts(study, data, tables) | {"verdicts": verdicts}
     if flow := flow_table(facts["flow"]):
         tables["flow"] = flow
     files = {f"{name}.json": json.dumps(rows).encode() for name, rows in tables.items()}
     facts |= {"tables": list(tables), "figures": _figures(tables, len(data.classes))}
-    shown = [name for name in facts["figures"] if name in FIGURES and not name.startswith("classes")]
+    shown = [name for name in facts["figures"] if not (name.startswith("classes") or name.endswith(WITHOUT_BLANK_LIKE))]
+    shown = [name for name in shown if name != "comparison"]  # the page has each reduction's in its place
     for done, name in enumerate(shown):
         jobs.report_progress(job, 0.5 + done / len(shown) / 2)  # drawing takes about as long as all the rest
         files[f"{name}.svg"] = reports.draw(name, files[f"{reports.table_behind(name)}.json"], facts)
@@ -47,19 +52,22 @@ def compute(batch: list[Job]) -> None:
 def _figures(tables: dict[str, Any], class_count: int) -> list[str]:
     names = [name + suffix for name in FIGURES for suffix in ("", WITHOUT_BLANK_LIKE)]
     fitting = [name for name in names if class_count <= MOST_NAMED_CLASSES or not name.startswith("classes")]
+    fitting += dict.fromkeys(ONE_COMPARISON + row["reduction"] for row in tables.get("comparison", []))
     return [name for name in fitting if reports.table_behind(name) in tables]
 
 
 def _facts(study: Study, data: StudyData, tables: dict[str, Any]) -> dict[str, Any]:
     cells = study.cells.main()
-    searches = MachineResult.objects.filter(observer__study=study).exclude(search_version="")
+    searches = MachineResult.objects.filter(observer__study=study)
     trials = Trial.objects.counted().filter(session__study=study)
     human_images = representatives(study).values()
     weak = [row["observer"] for row in tables.get("originals", []) if row["below_mean_image"]]
     blank_like = (
         int(data.endings["blank_like"].sum()) or data.judgements["image"][data.judgements["blank_like"]].nunique()
     )
-    machines = list(study.observers.order_by("pk").values("name", "weights_hash", done=Count("results")))
+    machines = [progress._asdict() for progress in machine_progress(study)]
+    names = {reports.participants_name(study): reports.participants_name(study)}
+    names |= readable_names(machine["name"] for machine in machines)
     design = cells.aggregate(
         cells=Count("pk"), photos=Count("photo", distinct=True), labels=Count("label", distinct=True)
     )
@@ -69,15 +77,20 @@ def _facts(study: Study, data: StudyData, tables: dict[str, Any]) -> dict[str, A
         notes.append("Steered study: only the machines climbed a fixed ladder.")
     return {
         "observers": observers_of(study),
-        "short_names": short_names(observers_of(study)),
+        "names": names,
+        "descriptions": [observer.description for observer in study.observers.all()],
+        "has_members": any(catalogue.needs_members(machine["name"]) for machine in machines),
+        "has_label_only": study.observers.filter(label_only=True).exists(),
         "simulated": has_bots,
         "figure_notes": notes,
         "flow": participant_flow(study),
         "design": design,
         "classes": len(data.classes),
         "machines": machines,
-        "unfinished_machines": [machine for machine in machines if machine["done"] < design["cells"]],
-        "is_paired": any(isfinite(row["lead"]) for row in tables.get("comparison", [])),
+        "unfinished_machines": [machine for machine in machines if machine["scored"] < design["cells"]],
+        "still_searching": [machine for machine in machines if machine["searched"] < machine["searches"]],
+        "blanks": sum(image.is_blank for image in minimal_images(study, with_blanks=True)),
+        "is_paired": any(row["verdict"] != Verdict.NOTHING_TO_MATCH for row in tables.get("comparison", [])),
         "has_mean_image": any(machine["name"] == MEAN_IMAGE for machine in machines),
         "below_mean_image": weak,
         "blank_like": blank_like,

@@ -1,37 +1,29 @@
-"""Reads a study into the three plain tables that the statistics are computed from."""
+"""Reads a study into the plain tables and arrays that the statistics are computed from."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from experiments.domain.play.frames import ensure_frames
+from experiments.domain.play.matched import Climber, climbers
 from experiments.domain.results.human_images import PROVISIONAL_BELOW, recognitions
 from experiments.domain.results.minimal_images import minimal_images
 from experiments.domain.results.reports import cross_tests, participants_name
-from experiments.models import Cell, CrossVerdict, MachineResult, Study, Trial
+from experiments.models import Cell, CrossVerdict, LadderScores, MachineResult, Study, Trial
 from experiments.models import studies as origins
+from laconic.analysis.primary import Ladders
 from laconic.analysis.report import StudyData
-from laconic.analysis.terms import CONFIDENT, MATCHED, METHODS, MINIMAL, ORIGINAL, PEOPLE, SEARCHES, THRESHOLDS
-from laconic.core.matched import guess_step, top_answer
-from laconic.core.reductions import REDUCTIONS, Setting, parse_setting, rendered_size
+from laconic.analysis.terms import CONFIDENT, MATCHED, METHODS, MINIMAL, ORIGINAL, PEOPLE, SEARCHES
+from laconic.core.matched import padded
+from laconic.core.reductions import REDUCTIONS, Setting, is_blank, parse_setting, rendered_size
 
 ORIGINALS = "Originals"
-RESULTS_AT_ONCE = 500
 ENDINGS = {"observer": str, "method": str, "person": float, "outcome": str, "answer": str, "frame": int}
 ENDINGS |= {"blank_like": bool, "photo": int, "label": str, "reduction": str}
 ENDINGS |= dict.fromkeys(["bytes", "ratio", "pixels", "levels"], float)
-GUESSES = {
-    "observer": str,
-    "photo": int,
-    "reduction": str,
-    "threshold": float,
-    "right": bool,
-    "frame": int,
-    "ratio": float,
-}
 JUDGEMENTS = {"maker": str, "method": str, "reduction": str, "photo": int, "image": str, "label": str}
 JUDGEMENTS |= {"blank_like": bool, "provisional": bool, "observer": str, "person": float, "answer": str}
 
@@ -59,18 +51,18 @@ def study_data(study: Study) -> StudyData:
     classes = list(study.class_set.classes.values_list("name", flat=True))
     source = study.source if study.traits.draws_on_source else None
     endings: list[Row] = []
-    guesses: list[Row] = []
+    ladders: list[Ladders] = []
     if source:
         judgements = list(_cross_test_answers(study, source, _images(source), with_machines=True))
     else:
-        endings += _trials(study)
-        originals = {}  # every ladder of a photo ends on the same original
-        for result, cell, name in _results(study):
-            endings += _endings(result, cell, name)
-            guesses += _guesses(result, cell, name, classes.index(cell.label))
-            originals[name, cell.photo_id] = *_original(cell), name, None, result.last_frame_answer
+        cells, names = study.cells.main().select_related("photo").in_bulk(), dict(study.observers.values_list("pk", "name"))
+        endings += _trials(study, cells)
+        for climber in climbers(study):
+            endings += _matched_guesses(climber, names[climber.observer_id], cells)
+            ladders.append(_ladders(climber, names[climber.observer_id], cells))
+        endings += _searches(study, cells)
         images = _images(study)
-        judgements = [*originals.values(), *_cross_verdicts(study, images)]
+        judgements = [*_answers_to_originals(study, cells), *_cross_verdicts(study, images)]
         for test in cross_tests(study):
             judgements += _cross_test_answers(test, study, images, with_machines=False)
     orders = {
@@ -84,7 +76,7 @@ def study_data(study: Study) -> StudyData:
         ordered = {name: pd.CategoricalDtype(dict.fromkeys(order)) for name, order in orders.items() if name in columns}
         return pd.DataFrame(rows, columns=list(columns)).astype(columns | ordered)
 
-    return StudyData(classes, table(endings, ENDINGS), table(guesses, GUESSES), table(judgements, JUDGEMENTS))
+    return StudyData(classes, table(endings, ENDINGS), ladders, table(judgements, JUDGEMENTS))
 
 
 def _measures(cell: Cell, setting: Setting | None, size: int | None) -> Row:
@@ -96,46 +88,54 @@ def _measures(cell: Cell, setting: Setting | None, size: int | None) -> Row:
     return *place, size, size / cell.original_bytes, width * height, setting.levels
 
 
-def _main_cells(study: Study) -> dict[int, Cell]:
-    return study.cells.main().select_related("photo").in_bulk()
-
-
-def _trials(study: Study) -> Iterator[Row]:
-    fields = ("cell", "setting", "bytes", "session", "outcome", "answer", "step")
-    trials = list(Trial.objects.counted().filter(session__study=study).order_by("pk").values_list(*fields))
-    cells, people = _main_cells(study), participants_name(study)
-    for cell_id, setting, size, *ending in trials:
-        cell = cells[cell_id]
+def _trials(study: Study, cells: dict[int, Cell]) -> Iterator[Row]:
+    trials = Trial.objects.counted().filter(session__study=study).with_recognition().order_by("pk")
+    fields = ("cell_id", "setting", "bytes", "session_id", "outcome", "is_recognised", "answer", "step")
+    people, setting_of = participants_name(study), cache(parse_setting)
+    for trial in list(trials.values_list(*fields, named=True)):
+        cell = cells[trial.cell_id]
         if cell.original_bytes is None:  # the trial ended at the void, before the ladder was rendered
             ensure_frames(cell)
-        yield people, PEOPLE, *ending, False, *_measures(cell, parse_setting(setting), size)
+        outcome = "recognised" if trial.is_recognised else trial.outcome.replace("right", "right_at_void")
+        measures = _measures(cell, setting_of(trial.setting), trial.bytes)
+        yield people, PEOPLE, trial.session_id, outcome, trial.answer, trial.step, False, *measures
 
 
-def _results(study: Study) -> Iterator[tuple[MachineResult, Cell, str]]:
-    """Each with its cell and its classifier's name. A few at a time, since their scores are bulky."""
-    ids = list(MachineResult.objects.filter(observer__study=study).order_by("pk").values_list("pk", flat=True))
-    cells, names = _main_cells(study), dict(study.observers.values_list("pk", "name"))
-    for start in range(0, len(ids), RESULTS_AT_ONCE):
-        for result in MachineResult.objects.filter(pk__in=ids[start : start + RESULTS_AT_ONCE]).defer("path"):
-            yield result, cells[result.cell_id], names[result.observer_id]
+def _matched_guesses(climber: Climber, name: str, cells: dict[int, Cell]) -> Iterator[Row]:
+    for cell_id, guess in zip(climber.cell_ids, climber.guesses, strict=True):
+        cell = cells[cell_id]
+        outcome = "recognised" if guess.answer == cell.label else "wrong"
+        measures = _measures(cell, *ensure_frames(cell)[guess.step])
+        yield name, MATCHED, None, outcome, guess.answer, guess.step, False, *measures
 
 
-def _endings(result: MachineResult, cell: Cell, name: str) -> Iterator[Row]:
-    step, answer = result.matched_step, result.matched_answer
-    measures = _measures(cell, *ensure_frames(cell)[step])
-    yield name, MATCHED, None, "right" if answer == cell.label else "wrong", answer, step, False, *measures
-    for method in SEARCHES:
-        setting, size, blank_like = (getattr(result, f"{method}_{x}") for x in ("setting", "bytes", "blank_like"))
-        measures = _measures(cell, parse_setting(setting) if setting else None, size)
-        yield name, method, None, "right" if setting else "wrong", "", 1, bool(blank_like), *measures
+def _ladders(climber: Climber, name: str, cells: dict[int, Cell]) -> Ladders:
+    own = [cells[cell_id] for cell_id in climber.cell_ids]
+    sizes = padded([[size for _, size in ensure_frames(cell)] for cell in own])
+    photos, measures = pd.Index([cell.photo_id for cell in own]), {"bytes": sizes, "ratio": sizes / sizes[:, -1:]}
+    return Ladders(name, climber.reduction, photos, climber.climbs, climber.matching, measures)
 
 
-def _guesses(result: MachineResult, cell: Cell, name: str, label: int) -> Iterator[Row]:
-    scores, sizes = np.array(result.scores), [size for _, size in ensure_frames(cell)]
-    for threshold in THRESHOLDS:
-        step = guess_step(scores, threshold)
-        right = top_answer(scores[step]) == label
-        yield name, cell.photo_id, cell.reduction, threshold, right, step, sizes[step] / sizes[-1]
+def _searches(study: Study, cells: dict[int, Cell]) -> Iterator[Row]:
+    """A blank is no minimal image, and one that an earlier search stored is left out."""
+    results = MachineResult.objects.filter(observer__study=study).select_related("observer").defer("path")
+    for result in list(results.order_by("pk")):
+        cell = cells[result.cell_id]
+        for method in SEARCHES:
+            text, size, blank_like = (getattr(result, f"{method}_{x}") for x in ("setting", "bytes", "blank_like"))
+            setting = parse_setting(text) if text else None
+            if not (setting and is_blank(cell.photo.size, setting)):
+                outcome, measures = "recognised" if setting else "wrong", _measures(cell, setting, size)
+                yield result.observer.name, method, None, outcome, "", 1, bool(blank_like), *measures
+
+
+def _answers_to_originals(study: Study, cells: dict[int, Cell]) -> Iterable[Row]:
+    scored = LadderScores.objects.filter(observer__study=study).order_by("pk")
+    # Every ladder of a photo ends on the same original.
+    return {
+        (name, cells[cell_id].photo_id): (*_original(cells[cell_id]), name, None, answer)
+        for cell_id, name, answer in scored.values_list("cell", "observer__name", "last_frame_answer")
+    }.values()
 
 
 def _original(cell: Cell) -> Shown:
@@ -176,7 +176,7 @@ def _cross_test_answers(
         recognitions(source).filter(last_action_at__lte=test.opened_at).values_list("photo", "cell__reduction")
     )
     shown_in = {}
-    for cell in test.cells.main():
+    for cell in test.cells.main().select_related("photo"):
         if cell.origin == origins.ORIGINAL:
             shown_in[cell.pk] = _original(cell)
             continue
@@ -185,12 +185,17 @@ def _cross_test_answers(
         if cell.origin == origins.PEOPLE:
             maker, method = participants_name(source), PEOPLE
         provisional = method == PEOPLE and guessed[cell.photo_id, cell.reduction] < PROVISIONAL_BELOW
-        shown = _shown(cell, maker, method, ensure_frames(cell)[0][0], False, provisional)
+        setting = ensure_frames(cell)[0][0]
+        if is_blank(cell.photo.size, setting):
+            continue
+        shown = _shown(cell, maker, method, setting, False, provisional)
         shown_in[cell.pk] = shown._replace(blank_like=(maker, method, shown.image) in blank_like)
-    answered = Trial.objects.counted().filter(session__study=test).exclude(outcome=Trial.Outcome.ABANDONED)
+    answered = Trial.objects.attempts().filter(session__study=test)
     for cell_id, person, answer in answered.order_by("pk").values_list("cell", "session", "answer"):
-        yield *shown_in[cell_id], participants_name(test), person, answer
+        if cell_id in shown_in:
+            yield *shown_in[cell_id], participants_name(test), person, answer
     if with_machines:
-        results = MachineResult.objects.filter(observer__study=test).order_by("pk")
+        results = LadderScores.objects.filter(observer__study=test).order_by("pk")
         for cell_id, name, answer in results.values_list("cell", "observer__name", "last_frame_answer"):
-            yield *shown_in[cell_id], name, None, answer
+            if cell_id in shown_in:
+                yield *shown_in[cell_id], name, None, answer

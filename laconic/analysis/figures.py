@@ -15,55 +15,13 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import offset_copy
 
-from laconic.analysis import grids
-from laconic.analysis.sheet import GRID, INK, MUTED, STYLE, Sheet, gap_axis, log_axis, name_rows, share_axis
-from laconic.analysis.terms import KNOWS, MATCHED, METHOD_NAMES, PEOPLE, SEARCHES, WITHOUT_BLANK_LIKE
-from laconic.core.matched import THRESHOLD
+from laconic.analysis import comparison_figures, grids
+from laconic.analysis.sheet import GRID, INK, MUTED, STYLE, Sheet, beside, log_axis, name_rows
+from laconic.analysis.terms import KNOWS, MATCHED, METHOD_NAMES, ONE_COMPARISON, PEOPLE, SEARCHES, WITHOUT_BLANK_LIKE
 
 RATIO = "Ratio of bytes"
 # Matplotlib's settings are global, and a web server has threads.
 _drawing = threading.Lock()
-
-
-def recognition(sheet: Sheet, table: pd.DataFrame) -> None:
-    paired = bool(table["difference"].notna().any())
-    for part, (shares, *below) in sheet.panels(table, "reduction", 3.5 if paired else 2.1, rows=1 + paired):
-        # Below everybody's first right guess there may be no frames at all, and so nothing to be unsure of.
-        begun = part["ratio"] >= part["ratio"][part["share"] > 0].min()
-        banded = part.assign(**{limit: part[limit].where(begun) for limit in ("share_low", "difference_low")})
-        for observer, line in banded.groupby("observer", sort=False):
-            _band(shares, line, "ratio", "share", sheet.line(observer), step="post")
-            for axes in below:
-                _band(axes, line, "ratio", "difference", sheet.line(observer), step="post")
-        share_axis(shares, "Share recognised")
-        for axes in below:
-            gap_axis(axes, f"{sheet.people.split()[0]} − machine, points")
-        for axes in [shares, *below]:
-            log_axis(axes, RATIO, table["ratio"])
-    sheet.legend(table)
-
-
-def thresholds(sheet: Sheet, table: pd.DataFrame) -> None:
-    paired = bool(table["lead"].notna().any())
-    for part, (trade, *below) in sheet.panels(table, "reduction", 3.5 if paired else 2.1, rows=1 + paired):
-        for observer, line in part.groupby("observer", sort=False):
-            point: dict[str, Any] = {"color": sheet.colours[observer], "linestyle": "", "markersize": 4}
-            if observer == sheet.people:
-                trade.plot(line["median_ratio"], line["accuracy"], marker="D", zorder=3, **point)
-                continue
-            usual = line[line["threshold"] == THRESHOLD]
-            trade.plot(line["median_ratio"], line["accuracy"], marker=".", markersize=3, **sheet.line(observer))
-            trade.plot(usual["median_ratio"], usual["accuracy"], marker="o", markerfacecolor="white", **point)
-            for axes in below:
-                _band(axes, line, "threshold", "lead", sheet.line(observer))
-        share_axis(trade, "Accuracy")
-        bound = part[part["at_most"]]
-        _at_most(trade, bound["median_ratio"], bound["accuracy"])
-        log_axis(trade, "Median ratio", part["median_ratio"])
-        for axes in below:
-            gap_axis(axes, f"Lead of {sheet.people.split()[0].lower()}, points")
-            axes.set(xlabel="Machine’s threshold", xticks=[0.1, 0.3, 0.5, 0.7, 0.9], xlim=(0.05, 0.95))
-    sheet.legend(table)
 
 
 def information(sheet: Sheet, table: pd.DataFrame, quantity: str) -> None:
@@ -92,7 +50,7 @@ def originals(sheet: Sheet, table: pd.DataFrame) -> None:
     colours = [sheet.colours[name] for name in table["observer"]]
     axes.hlines(places, table["accuracy_low"], table["accuracy_high"], colors=colours, linewidth=1)
     axes.scatter(table["accuracy"], places, s=14, c=colours, clip_on=False, zorder=3)
-    _beside(axes, places, [f"{row.accuracy:.0%} of {row.judgements}" for row in table.itertuples()], 6.5)
+    beside(axes, places, [f"{row.accuracy:.0%} of {row.judgements}" for row in table.itertuples()], 6.5)
     name_rows(axes, [sheet.name(row.observer) + (" †" if row.below_mean_image else "") for row in table.itertuples()])
     axes.set(xlim=(0, 1.02), xlabel="Accuracy on the originals")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -122,8 +80,9 @@ def flow(sheet: Sheet, table: pd.DataFrame) -> None:
 
 
 DRAWINGS: Mapping[str, Callable[[Sheet, pd.DataFrame], None]] = {
-    "recognition": recognition,
-    "thresholds": thresholds,
+    "comparison": comparison_figures.factors,
+    "cautions": comparison_figures.cautions,
+    "recognition": comparison_figures.recognition,
     "ratios": partial(information, quantity="ratio"),
     "bytes": partial(information, quantity="bytes"),
     "classes": classes,
@@ -138,17 +97,20 @@ DRAWINGS: Mapping[str, Callable[[Sheet, pd.DataFrame], None]] = {
 def draw(
     name: str,
     rows: list[dict[str, Any]],
-    observers: Sequence[str],
+    observers: Mapping[str, str],
     format: str,
     narrow: bool = False,
     notes: Sequence[str] = (),
 ) -> bytes:
-    """One of FIGURES as an SVG or PDF file. `observers` fixes the colours: participants first, then each machine."""
+    """One of FIGURES as an SVG or PDF file. `observers` gives readable names: participants first, then each machine."""
     file, table = io.BytesIO(), pd.DataFrame(rows)
     with _drawing, mpl.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # an SVG's reader brings its own fonts
         sheet = Sheet(observers, narrow)
-        DRAWINGS[name.split("-")[0]](sheet, table)
+        if name.startswith(ONE_COMPARISON):
+            comparison_figures.factors(sheet, table, name.removeprefix(ONE_COMPARISON))
+        else:
+            DRAWINGS[name.split("-")[0]](sheet, table)
         sheet.footnote([*notes, *_notes(name, table)])
         sheet.figure.savefig(file, format=format, metadata={"Date" if format == "svg" else "CreationDate": None})
     return file.getvalue()
@@ -161,6 +123,10 @@ def _notes(name: str, table: pd.DataFrame) -> Iterator[str]:
             yield f"Machines: {METHOD_NAMES[method].lower()}" + ("." if method == MATCHED else f"; {KNOWS}.")
     elif methods & set(SEARCHES):
         yield f"* {KNOWS.capitalize()}."
+    if name == "comparison":
+        yield "At equal accuracy, with 95% intervals."
+        if table["is_bound"].any():
+            yield "◂ At most: more accurate on the first frame already."
     if "attempts" in table:
         yield "Numbers: recognised / attempts."
     if "at_most" in table and table["at_most"].any():
@@ -171,12 +137,6 @@ def _notes(name: str, table: pd.DataFrame) -> Iterator[str]:
         yield "† Worse than the mean image."
     if name.endswith(WITHOUT_BLANK_LIKE):
         yield "Blank-like results are left out."
-
-
-def _band(axes: Axes, line: pd.DataFrame, x: str, y: str, style: dict[str, Any], step: Any = None) -> None:
-    limits = line[f"{y}_low"], line[f"{y}_high"]
-    axes.fill_between(line[x], *limits, color=style["color"], alpha=0.13, linewidth=0, step=step)
-    axes.plot(line[x], line[y], drawstyle="steps-post" if step else "default", **style)
 
 
 def _boxes(
@@ -198,19 +158,12 @@ def _boxes(
     axes.vlines(median, bottom, top, colors=colours, linewidth=1.4)
     _at_most(axes, low[table["at_most"]], heights[table["at_most"]])
     # A median always stands beside its accuracy.
-    _beside(axes, heights, [f"{row.recognised}/{row.attempts}" for row in table.itertuples()], text_size)
+    beside(axes, heights, [f"{row.recognised}/{row.attempts}" for row in table.itertuples()], text_size)
 
 
 def _at_most(axes: Axes, x: pd.Series, y: Any) -> None:
     aside = offset_copy(axes.transData, axes.figure, x=-4.5, units="points")  # type: ignore[arg-type]
     axes.plot(x, y, "<", color=INK, markersize=3, markeredgewidth=0, transform=aside, clip_on=False, in_layout=False)
-
-
-def _beside(axes: Axes, heights: np.ndarray, texts: list[str], size: float) -> None:
-    longest = max(range(len(texts)), key=lambda place: len(texts[place]))  # measuring the others would only take time
-    edge = axes.get_yaxis_transform()
-    for index, (height, text) in enumerate(zip(heights, texts, strict=True)):
-        axes.text(1.02, height, text, transform=edge, va="center_baseline", size=size, in_layout=index == longest)
 
 
 def _quantity_axis(axes: Axes, table: pd.DataFrame, quantity: str) -> None:

@@ -53,8 +53,7 @@ def by_class(endings: pd.DataFrame, keep_blank_like: bool = True) -> pd.DataFram
 def outcomes(endings: pd.DataFrame) -> pd.DataFrame:
     """How people's trials ended, by reduction."""
     trials = endings[endings["method"] == PEOPLE]
-    ending = trials["outcome"].replace("right", "right_at_void").mask(is_recognised(trials), "recognised")
-    counts = pd.crosstab(trials["reduction"], ending).reindex(columns=OUTCOMES, fill_value=0)
+    counts = pd.crosstab(trials["reduction"], trials["outcome"]).reindex(columns=OUTCOMES, fill_value=0)
     return counts.assign(trials=counts.sum(axis=1)).reset_index()
 
 

@@ -62,6 +62,14 @@ def share(hits: ArrayLike, photos: ArrayLike, people: ArrayLike | None = None) -
     return Estimate(float(hits.mean()), low.item(), high.item())
 
 
+def mean(values: ArrayLike, photos: ArrayLike, people: ArrayLike | None = None) -> Estimate:
+    values = np.asarray(values, dtype=float)
+    if not values.size:
+        return UNDEFINED
+    low, high = symmetric_limits(_resample_mean(values, photos, people))
+    return Estimate(float(values.mean()), low.item(), high.item())
+
+
 def median(values: ArrayLike, photos: ArrayLike, people: ArrayLike | None = None) -> Estimate:
     """The median, with Woodruff's interval: that of the share below it, read back through the quantiles."""
     values = np.asarray(values, dtype=float)

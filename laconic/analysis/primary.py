@@ -1,81 +1,141 @@
-"""The primary comparison: people against each machine on the same ladders."""
+"""The tables of the primary comparison: people against each machine on the same ladders, at equal accuracy."""
 
-from typing import Any
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from laconic.analysis import recognition
-from laconic.analysis.intervals import UNDEFINED, Estimate, named
-from laconic.analysis.recognition import RATIOS, Curve
-from laconic.analysis.terms import MATCHED, PEOPLE, THRESHOLDS
-from laconic.core.matched import THRESHOLD
+from laconic.analysis import equal_accuracy, intervals, recognition
+from laconic.analysis.answer import Verdict
+from laconic.analysis.equal_accuracy import Attempts, Comparison
+from laconic.analysis.intervals import UNDEFINED, Estimate, Floats, named
+from laconic.analysis.recognition import RATIOS, Curve, is_recognised
+from laconic.analysis.terms import MATCHED, PEOPLE
+from laconic.core.matched import Climbs
 
-USUAL = THRESHOLDS.index(THRESHOLD)
-# The ratios at which the table gives the paired difference.
+# The ratios at which the table of landmarks gives the paired difference.
 LANDMARKS = {"1_percent": 0.01, "10_percent": 0.1, "end": np.inf}
 NO_CURVE = Curve(*np.full((3, len(RATIOS)), np.nan))
+NOT_COMPARED = Comparison(UNDEFINED, False, np.nan, np.nan, UNDEFINED)
 
 Row = dict[str, Any]
 
 
-def tables(endings: pd.DataFrame, guesses: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    summaries: list[Row] = []
-    points: list[Row] = []
-    thresholds: list[Row] = []
+class Ladders(NamedTuple):
+    """One machine on the ladders of one reduction."""
 
-    def add(key: Row, trials: pd.DataFrame, curve: Curve, difference: Curve, lead: Estimate) -> None:
-        summaries.append(key | _summary(trials, curve, difference, lead))
-        columns = named("share", curve) | named("difference", difference)
-        points.extend(
-            key | {"ratio": ratio} | {name: values[step] for name, values in columns.items()}
-            for step, ratio in enumerate(RATIOS[:-1])
-        )
+    observer: str
+    reduction: str
+    photos: pd.Index  # one for each ladder
+    climbs: Climbs
+    matching: int  # the place among the cautions of its matched guesses
+    measures: Mapping[str, Floats]  # each as (ladders, frames). "ratio" is always among them.
 
-    guesses_of = dict(iter(guesses.groupby(["reduction", "observer"], observed=True)))
+
+def tables(endings: pd.DataFrame, ladders: Sequence[Ladders], measure: str = "bytes") -> dict[str, pd.DataFrame]:
+    """`measure` names a column of `endings`, and one of each machine's measures."""
+    rows: dict[str, list[Row]] = defaultdict(list)
     for reduction, ended in endings.groupby("reduction", observed=True):
         people = ended[ended["method"] == PEOPLE]
+        machines = [machine for machine in ladders if machine.reduction == reduction]
         if len(people):
             key = {"reduction": reduction, "observer": people["observer"].iloc[0], "method": PEOPLE}
-            add(key, people, recognition.curve(people), NO_CURVE, UNDEFINED)
-            if guesses_of:  # as a point to set the machines' lines against
-                attempts = people[people["outcome"] != "abandoned"]
-                ratios = attempts["ratio"].where(recognition.is_recognised(attempts))
-                thresholds.append(key | _trade(np.nan, ratios, attempts["frame"], UNDEFINED))
-        for observer, matched in ended[ended["method"] == MATCHED].groupby("observer", observed=True):
-            key = {"reduction": reduction, "observer": observer, "method": MATCHED}
-            own = guesses_of[reduction, observer]
-            own = own.assign(ratio=own["ratio"].where(own["right"])).pivot(index="photo", columns="threshold")
-            paired = people[people["photo"].isin(own.index)]
+            _add_curves(rows, key, people, recognition.curve(people), NO_CURVE)
+            if machines:
+                rows["cautions"].append(key | {"measure": measure} | _point_of_people(people, measure))
+        for machine in machines:
+            paired = people[people["photo"].isin(machine.photos)]
+            attempts = _attempts(paired, machine, measure)
+            key = {"reduction": reduction, "observer": machine.observer}
+            rows["comparison"].append(key | _comparison(machine, attempts, measure))
+            key |= {"method": MATCHED}
+            rows["cautions"] += (key | {"measure": measure} | row for row in _cautions(machine, attempts, measure))
+            matched = ended[(ended["method"] == MATCHED) & (ended["observer"] == machine.observer)]
             if len(paired):
-                # The machine is given each photo as often as people were.
-                own, matched = own.loc[paired["photo"]], paired[["photo"]].merge(matched)
-                curve, difference, leads = recognition.compare(paired, own["ratio"].to_numpy(), USUAL)
-                add(key, matched, curve, difference, leads[USUAL])
+                matched = paired[["photo"]].merge(matched)  # each photo as often as people were given it
+                recognised_at = matched["ratio"].where(is_recognised(matched)).to_numpy()
+                _add_curves(rows, key, matched, *recognition.compare(paired, recognised_at))
             else:
-                leads = [UNDEFINED] * len(THRESHOLDS)
-                add(key, matched, recognition.curve(matched.drop(columns="person")), NO_CURVE, UNDEFINED)
-            for threshold, lead in zip(THRESHOLDS, leads, strict=True):
-                thresholds.append(key | _trade(threshold, own["ratio"][threshold], own["frame"][threshold], lead))
+                _add_curves(rows, key, matched, recognition.curve(matched.drop(columns="person")), NO_CURVE)
+    return {name: pd.DataFrame(table) for name, table in rows.items()}
+
+
+def _attempts(trials: pd.DataFrame, machine: Ladders, measure: str) -> Attempts:
+    ended = trials[trials["outcome"] != "abandoned"]
+    ladders = machine.photos.get_indexer(pd.Index(ended["photo"]))
+    return Attempts(ladders, ended["person"].to_numpy(), is_recognised(ended).to_numpy(), ended[measure].to_numpy())
+
+
+def _comparison(machine: Ladders, attempts: Attempts, measure: str) -> Row:
+    trials = len(attempts.ladders)
+    found = equal_accuracy.compare(machine.climbs, machine.measures[measure], attempts) if trials else NOT_COMPARED
+    people_need = _geometric_mean(attempts.values[attempts.recognised])
     return {
-        "comparison": pd.DataFrame(summaries),
-        "recognition": pd.DataFrame(points),
-        "thresholds": pd.DataFrame(thresholds),
+        **named("factor", found.factor),
+        "verdict": _verdict(found),
+        "is_bound": found.is_bound,
+        "measure": measure,
+        "people_accuracy": found.people_accuracy,
+        "machine_best_accuracy": found.best_accuracy,
+        **named("shortfall", found.shortfall),
+        "people_geometric_mean": people_need,
+        "machine_geometric_mean": people_need * found.factor.value,
+        "caution": machine.climbs.cautions[machine.matching],
+        "trials": trials,
+        "people": len(np.unique(attempts.people)),
+        "photos": len(np.unique(attempts.ladders)),
     }
 
 
-def _trade(threshold: float, ratios: pd.Series, frames: pd.Series, lead: Estimate) -> Row:
-    """Accuracy against haste, from each trial's last frame and its ratio, which is NaN unless it was recognised."""
-    right = ratios.notna()
-    row = {"threshold": threshold, "trials": len(ratios), "accuracy": right.mean()}
-    row |= {"median_ratio": ratios[right].median(), "at_most": (frames[right] == 1).mean() > 0.5}
-    return row | named("lead", lead)
+def _verdict(found: Comparison) -> Verdict:
+    if not found.people_accuracy > 0:
+        return Verdict.NOTHING_TO_MATCH
+    if np.isnan(found.factor.value):
+        return Verdict.NEVER_AS_ACCURATE
+    if np.isnan(found.factor.low):
+        return Verdict.TOO_LITTLE_DATA
+    if found.factor.high < 1:
+        return Verdict.NEEDS_LESS
+    return Verdict.NEEDS_MORE if found.factor.low > 1 and not found.is_bound else Verdict.CANNOT_TELL
 
 
-def _summary(trials: pd.DataFrame, curve: Curve, difference: Curve, lead: Estimate) -> Row:
-    at_first_step = recognition.is_recognised(trials) & (trials["frame"] == 1)
+def _cautions(machine: Ladders, attempts: Attempts, measure: str) -> list[Row]:
+    """On people's trials, or until there are any on each photo once."""
+    climbs, values = machine.climbs, machine.measures[measure]
+    weights = np.bincount(attempts.ladders, minlength=len(values)) if len(attempts.ladders) else np.ones(len(values))
+    hits = climbs.right @ weights
+    logs = (climbs.right * np.log(values[np.arange(len(values)), climbs.steps])) @ weights
+    means = np.exp(np.divide(logs, hits, out=np.full(len(hits), np.nan), where=hits > 0))
+    return [
+        {"caution": climbs.cautions[place], "is_matching": place == machine.matching}
+        | named("accuracy", UNDEFINED._replace(value=hits[place] / weights.sum()))
+        | named("geometric_mean", UNDEFINED._replace(value=means[place]))
+        for place in np.unique(climbs.cautions, return_index=True)[1].tolist()
+    ]
+
+
+def _point_of_people(trials: pd.DataFrame, measure: str) -> Row:
+    attempts, right = trials[trials["outcome"] != "abandoned"], trials[is_recognised(trials)]
+    accuracy = intervals.share(is_recognised(attempts), attempts["photo"], attempts["person"])
+    mean = Estimate(*np.exp(intervals.mean(np.log(right[measure]), right["photo"], right["person"])))
+    return {"caution": np.nan, "is_matching": None} | named("accuracy", accuracy) | named("geometric_mean", mean)
+
+
+def _geometric_mean(values: Floats) -> float:
+    return float(np.exp(np.log(values).mean())) if len(values) else np.nan
+
+
+def _add_curves(rows: dict[str, list[Row]], key: Row, trials: pd.DataFrame, curve: Curve, difference: Curve) -> None:
+    at_first_step = is_recognised(trials) & (trials["frame"] == 1)
     row = {"trials": len(trials), "photos": trials["photo"].nunique(), "at_most": at_first_step.mean() > 0.5}
-    row |= named("recognised", curve.at(np.inf)) | named("half_by", curve.half_point()) | named("lead", lead)
+    row |= named("recognised", curve.at(np.inf)) | named("half_by", curve.half_point())
     for name, ratio in LANDMARKS.items():
         row |= named(f"difference_at_{name}", difference.at(ratio))
-    return row
+    rows["landmarks"].append(key | row)
+    columns = named("share", curve) | named("difference", difference)
+    rows["recognition"] += (
+        key | {"ratio": ratio} | {name: values[step] for name, values in columns.items()}
+        for step, ratio in enumerate(RATIOS[:-1])
+    )

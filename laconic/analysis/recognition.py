@@ -13,8 +13,6 @@ PER_DECADE = 20
 # From 0.01% to 100%, and then the end of the ladder: a reduced image can have more bytes than its original.
 RATIOS = np.append(10 ** (np.arange(-4 * PER_DECADE, 1) / PER_DECADE), np.inf)
 STEPS = len(RATIOS)
-# The headline is the mean share from 0.01% to 100%: whole ladders. The range is fixed, so nobody can pick it.
-HEADLINE = slice(0, STEPS - 1)
 
 RECOGNISED, COMPETED, CENSORED = range(3)
 
@@ -39,47 +37,33 @@ class Curve(NamedTuple):
 class Comparison(NamedTuple):
     machine: Curve
     difference: Curve  # people − machine
-    lead: list[Estimate]  # the mean difference over HEADLINE, at each threshold
 
 
 def is_recognised(trials: pd.DataFrame) -> pd.Series:
-    """A right guess at the void is luck."""
-    return (trials["outcome"] == "right") & (trials["frame"] > 0)
+    return trials["outcome"] == "recognised"
 
 
 def curve(trials: pd.DataFrame) -> Curve:
-    """From trials with the columns outcome, frame, ratio, photo and, unless they are a machine's, person."""
+    """From trials with the columns outcome, ratio, photo and, unless they are a machine's, person."""
     return _curve(intervals.resample(_endings(trials), _incidence, trials["photo"], trials.get("person")))
 
 
-def compare(trials: pd.DataFrame, recognised_at: Floats, usual: int) -> Comparison:
+def compare(trials: pd.DataFrame, recognised_at: Floats) -> Comparison:
     """People against a machine that was given exactly their trials.
 
-    `recognised_at` is (trials, thresholds): the ratio at which the machine guessed rightly, or NaN where it was
-    wrong. The curves are for the threshold in column `usual`.
+    `recognised_at` holds for each trial the ratio at which the machine guessed rightly, or NaN where it was wrong.
     """
-    right = ~np.isnan(recognised_at)
-    steps = _step(np.nan_to_num(recognised_at))
-    span = HEADLINE.stop - HEADLINE.start
-    mean_share = right * (HEADLINE.stop - steps).clip(0, span) / span
-    machine_endings = _one_hot(steps[:, usual], np.where(right[:, usual], RECOGNISED, COMPETED))
-    features = sparse.hstack([_endings(trials), machine_endings, sparse.csr_array(mean_share)], format="csr")
+    kinds = np.where(np.isnan(recognised_at), COMPETED, RECOGNISED)
+    features = sparse.hstack([_endings(trials), _one_hot(_step(np.nan_to_num(recognised_at)), kinds)], format="csr")
 
     def statistic(sums: Floats) -> Floats:
-        own, theirs, means = np.split(sums, [3 * STEPS, 6 * STEPS], axis=-1)
-        people, machine = _incidence(own), _incidence(theirs)
-        lead = people[..., HEADLINE].mean(axis=-1, keepdims=True) - means / own.sum(axis=-1, keepdims=True)
-        return np.concatenate([people, machine, people - machine, lead], axis=-1)
+        people, machine = map(_incidence, np.split(sums, 2, axis=-1))
+        return np.concatenate([people, machine, people - machine], axis=-1)
 
     spread = intervals.resample(features, statistic, trials["photo"], trials["person"])
     people, machine, difference = (spread.part(slice(i * STEPS, (i + 1) * STEPS)) for i in range(3))
-    lead = spread.part(slice(3 * STEPS, None))
-    low, high = np.clip(intervals.symmetric_limits(lead), -1, 1)
-    return Comparison(
-        _curve(machine),
-        Curve(difference.value, *intervals.difference_limits(people, machine, difference)),
-        [Estimate(*map(float, parts)) for parts in zip(lead.value, low, high, strict=True)],
-    )
+    limits = intervals.difference_limits(people, machine, difference)
+    return Comparison(_curve(machine), Curve(difference.value, *limits))
 
 
 def _incidence(counts: Floats) -> Floats:

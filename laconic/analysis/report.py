@@ -1,4 +1,4 @@
-"""Every table of a study's results, from three plain ones."""
+"""Every table of a study's results, from plain tables and arrays."""
 
 from dataclasses import dataclass
 
@@ -17,10 +17,10 @@ class StudyData:
 
     classes: list[str]
     # One row for each trial, matched guess and search: observer, method, person, photo, label, reduction, outcome,
-    # answer, frame, bytes, ratio, pixels, levels, blank_like. A search that found nothing has the outcome "wrong".
+    # answer, frame, bytes, ratio, pixels, levels, blank_like. The outcome is one of information.OUTCOMES, and
+    # "wrong" for a search that found nothing.
     endings: pd.DataFrame
-    # The matched protocol at each threshold: observer, photo, reduction, threshold, right, frame, ratio.
-    guesses: pd.DataFrame
+    ladders: list[primary.Ladders]
     # Answers to finished images: maker, method, reduction, photo, image, label, blank_like, provisional, and
     # observer, person, answer.
     judgements: pd.DataFrame
@@ -34,7 +34,7 @@ def report(data: StudyData) -> dict[str, pd.DataFrame]:
     # A cross-test has no ladders, so there the reduced images are the finished ones.
     reduced = guessed if len(endings) else fixed_images.others_minimal_images(judgements)
     tables = {
-        **primary.tables(endings, data.guesses),
+        **primary.tables(endings, data.ladders),
         "outcomes": information.outcomes(endings),
         "originals": fixed_images.originals(judgements),
         "kappa": fixed_images.kappa(judgements),

@@ -1,6 +1,6 @@
 """What every figure shares: a page's width, each observer's colour and name, and the axes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 from textwrap import fill
 from typing import Any
@@ -11,8 +11,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
-
-from laconic.analysis.terms import short_names
 
 INK, MUTED, GRID = "#1c1c1c", "#5a5a5a", "#e4e4e4"
 # Okabe and Ito's colours, then Tol's: both sets were made for colour-blind readers.
@@ -48,16 +46,17 @@ LONGEST_NAME = 24
 class Sheet:
     """A figure with its panels side by side, or if narrow one above the other."""
 
-    def __init__(self, observers: Sequence[str], narrow: bool) -> None:
+    def __init__(self, observers: Mapping[str, str], narrow: bool) -> None:
+        """`observers` gives each one's readable name, in the order that fixes the colours."""
         self.figure, self.narrow, self.observers = Figure(layout="constrained"), narrow, list(observers)
         self.people, *machines = observers
         self.colours = {self.people: INK} | dict(zip(machines, cycle(COLOURS)))
         self.dashes = {self.people: ()} | dict(zip(machines, cycle(DASHES)))
-        self._short = short_names(observers)
+        self._names = observers
 
     def name(self, text: str) -> str:
         """A name that leaves room for the plot. Its middle goes, since names differ at their ends."""
-        text = self._short.get(text, text)
+        text = self._names.get(text, text)
         return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 10]}…{text[-9:]}"
 
     def single(self, width: float, height: float) -> Axes:
@@ -89,10 +88,11 @@ class Sheet:
         width = 1.5 if observer == self.people else 1
         return {"color": self.colours[observer], "linestyle": (0, self.dashes[observer]), "linewidth": width}
 
-    def legend(self, table: pd.DataFrame, lines: bool = True) -> None:
+    def legend(self, table: pd.DataFrame, lines: bool = True, people_as: Mapping[str, Any] = {}) -> None:
         names = [name for name in self.observers if name in set(table["observer"])]
         swatch: dict[str, Any] = {} if lines else {"linestyle": "-", "linewidth": 4}
-        keys = [Line2D([], [], **self.line(name) | swatch) for name in names]
+        marks = {self.people: dict(people_as)}
+        keys = [Line2D([], [], **self.line(name) | swatch | marks.get(name, {})) for name in names]
         labels = [self.name(name) for name in names]
         # As many across as fit, at about 0.06 inches a letter.
         room, widths = self.figure.get_figwidth(), [0.45 + 0.058 * len(label) for label in labels]
@@ -120,6 +120,13 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
     axes.tick_params(axis="y", length=0)
 
 
+def beside(axes: Axes, heights: np.ndarray, texts: list[str], size: float) -> None:
+    longest = max(range(len(texts)), key=lambda place: len(texts[place]))  # measuring the others would only take time
+    edge = axes.get_yaxis_transform()
+    for index, (height, text) in enumerate(zip(heights, texts, strict=True)):
+        axes.text(1.02, height, text, transform=edge, va="center_baseline", size=size, in_layout=index == longest)
+
+
 def log_axis(axes: Axes, label: str, values: pd.DataFrame | pd.Series, as_percent: bool = True) -> None:
     """A logarithmic x axis that starts on a whole decade and holds all the values."""
     known = values.to_numpy(dtype=float)[values.notna().to_numpy()]
@@ -144,11 +151,3 @@ def log_axis(axes: Axes, label: str, values: pd.DataFrame | pd.Series, as_percen
 def share_axis(axes: Axes, label: str) -> None:
     axes.set(ylim=(-0.02, 1.02), ylabel=label)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-
-
-def gap_axis(axes: Axes, label: str) -> None:
-    axes.axhline(0, color=INK, linewidth=0.6)
-    axes.yaxis.set_major_formatter(
-        FuncFormatter(lambda gap, _: f"{100 * gap:+.3g}".replace("-", "−") if abs(gap) > 1e-9 else "0")
-    )
-    axes.set_ylabel(label)

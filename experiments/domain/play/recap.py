@@ -3,17 +3,28 @@
 from statistics import median_low
 from typing import NamedTuple
 
-from experiments.models import Cell, MachineResult, Session, Trial
-from laconic.analysis.terms import short_names
-from laconic.core.reductions import Setting, parse_setting
+from django.core.cache import cache
+
+from classifiers.names import readable_names
+from experiments.domain.play.frames import ensure_frames
+from experiments.domain.play.matched import MatchedGuess, matched_guesses
+from experiments.models import Cell, Session, Study, Trial
+from experiments.models.trials import TrialQuerySet
+from laconic.core.reductions import Setting, original, parse_setting
+
+# A round's pictures are numbered: the original, the person's own frame, and then each frame of the ladder.
+ORIGINAL, OWN_FRAME, LADDER = range(3)
+# A large study's matched guesses take a while to work out and hardly move, so they are kept for a time.
+MANY_GUESSES, KEPT_SECONDS = 2000, 120
 
 
 class Guess(NamedTuple):
     observer: str  # empty for the person
     answer: str
     is_right: bool
-    setting: Setting
+    picture: int
     ratio: float
+    is_luck: bool = False  # the true class, but at the void
 
 
 class Round(NamedTuple):
@@ -28,22 +39,29 @@ class Standing(NamedTuple):
     median_ratio: float | None  # of the right guesses
 
 
-def rounds(session: Session, position: int | None = None) -> list[Round]:
-    trials = session.trials.main().exclude(outcome=Trial.Outcome.ABANDONED)
-    if position is not None:
-        trials = trials.filter(position=position)
-    played = {
-        trial.cell_id: Round(trial, [_guess("", trial.cell, trial.answer, parse_setting(trial.setting), trial.bytes)])
-        for trial in trials.select_related("cell", "photo").order_by("position")
-    }
-    results = MachineResult.objects.filter(cell__in=played).select_related("observer").defer("scores", "path")
-    names = short_names(list(session.study.observers.values_list("name", flat=True)))
-    for result in results.order_by("observer"):
-        trial, guesses = played[result.cell_id]
-        setting = Setting(*(trial.cell.frames or [])[result.matched_step][0])
-        name = names[result.observer.name]
-        guesses.append(_guess(name, trial.cell, result.matched_answer, setting, result.matched_bytes))
-    return list(played.values())
+def rounds(session: Session) -> list[Round]:
+    observers = dict(session.study.observers.values_list("pk", "name"))
+    names, matched = readable_names(observers.values()), _matched_guesses(session.study)
+    played = []
+    for trial in _trials(session).with_recognition().order_by("position"):
+        cell, is_right = trial.cell, trial.is_recognised
+        is_luck = trial.outcome == Trial.Outcome.RIGHT and not is_right
+        guesses = [Guess("", trial.answer, is_right, OWN_FRAME, _ratio(cell, trial.bytes), is_luck)]
+        for pk, name in observers.items():
+            if guess := matched.get((pk, cell.pk)):
+                ratio = _ratio(cell, ensure_frames(cell)[guess.step][1])
+                guesses.append(Guess(names[name], guess.answer, guess.answer == cell.label, LADDER + guess.step, ratio))
+        played.append(Round(trial, guesses))
+    return played
+
+
+def picture(session: Session, position: int, number: int) -> tuple[str, Setting] | None:
+    """The photo's digest, and the setting of one of a round's pictures."""
+    if not (trial := _trials(session).filter(position=position).first()):
+        return None
+    settings = [original(trial.photo.size), parse_setting(trial.setting)]
+    settings += [setting for setting, _ in ensure_frames(trial.cell)] if number >= LADDER else []
+    return (trial.photo.digest, settings[number]) if number < len(settings) else None
 
 
 def standings(played: list[Round]) -> list[Standing]:
@@ -58,5 +76,18 @@ def standings(played: list[Round]) -> list[Standing]:
     return table
 
 
-def _guess(observer: str, cell: Cell, answer: str, setting: Setting, size: int) -> Guess:
-    return Guess(observer, answer, answer == cell.label, setting, size / (cell.original_bytes or size))
+def _trials(session: Session) -> TrialQuerySet:
+    ended = session.trials.main().exclude(outcome__in=[Trial.Outcome.ABANDONED, Trial.UNDER_WAY])
+    return ended.select_related("cell", "photo")
+
+
+def _matched_guesses(study: Study) -> dict[tuple[int, int], MatchedGuess]:
+    if (guesses := cache.get(key := f"matched-guesses-{study.link}")) is None:
+        guesses = matched_guesses(study)
+        if len(guesses) >= MANY_GUESSES:
+            cache.set(key, guesses, KEPT_SECONDS)
+    return guesses
+
+
+def _ratio(cell: Cell, size: int) -> float:
+    return size / (cell.original_bytes or size)

@@ -13,7 +13,7 @@ from experiments.domain.base import store
 from experiments.domain.results.human_images import HumanImage, representatives
 from experiments.models import Cell, MachineResult, Study
 from laconic.analysis.terms import CONFIDENT, MINIMAL, PEOPLE
-from laconic.core.reductions import Setting, parse_setting
+from laconic.core.reductions import Setting, is_blank, parse_setting
 
 HUMAN = "human"
 CELLS_AT_ONCE = 500
@@ -34,6 +34,10 @@ class ListedImage(NamedTuple):
         return self.bytes / self.cell.original_bytes if self.cell.original_bytes else None
 
     @property
+    def is_blank(self) -> bool:
+        return is_blank(self.cell.photo.size, self.setting)
+
+    @property
     def file_name(self) -> str:
         """A relative path that is safe in a zip, and that no other image of the study has."""
         folder = PEOPLE if self.human else f"{slugify(self.observer)[-60:]}-{self.observer_id}/{self.kind}"
@@ -43,8 +47,10 @@ class ListedImage(NamedTuple):
         return store.frame_png(self.cell.photo.digest, self.setting)
 
 
-def minimal_images(study: Study, cells: QuerySet[Cell] | None = None) -> Iterator[ListedImage]:
-    """Cell by cell: people's image, then each classifier's two. A cross-test makes none, as it only shows them."""
+def minimal_images(study: Study, cells: QuerySet[Cell] | None = None, with_blanks: bool = False) -> Iterator[ListedImage]:
+    """Cell by cell: people's image, then each classifier's two. A cross-test makes none, as it only shows them.
+
+    A blank is no minimal image. Searches once stored some, and only an export has them."""
     if not study.traits.makes_minimal_images:
         return
     chosen = study.cells.main()
@@ -53,12 +59,13 @@ def minimal_images(study: Study, cells: QuerySet[Cell] | None = None) -> Iterato
     ids = iter(chosen.order_by("photo_id", "pk").values_list("pk", flat=True))
     while batch := list(islice(ids, CELLS_AT_ONCE)):
         loaded = Cell.objects.filter(pk__in=batch).select_related("photo").defer("frames")
-        yield from _of_cells(study, list(loaded.order_by("photo_id", "pk")))
+        images = _of_cells(study, list(loaded.order_by("photo_id", "pk")))
+        yield from (image for image in images if with_blanks or not image.is_blank)
 
 
 def _of_cells(study: Study, cells: list[Cell]) -> Iterator[ListedImage]:
     people, machines = representatives(study, cells), defaultdict(list)
-    results = MachineResult.objects.filter(cell__in=cells).select_related("observer").defer("path", "scores")
+    results = MachineResult.objects.filter(cell__in=cells).select_related("observer").defer("path")
     for result in results.order_by("observer_id"):
         machines[result.cell_id].append(result)
     for cell in cells:

@@ -4,15 +4,20 @@ import hashlib
 import json
 from collections.abc import Iterable
 from importlib.metadata import version
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, Max, QuerySet
+from django.template.loader import render_to_string
 
 from experiments.domain.base import jobs
 from experiments.domain.play.sessions import abandon_idle_trials
-from experiments.models import CrossVerdict, Job, MachineResult, Report, ReportFile, Session, Study, Trial
-from laconic.analysis.terms import BOTS, FIGURES, HUMANS, WITHOUT_BLANK_LIKE
+from experiments.models import CrossVerdict, Job, LadderScores, MachineResult, Report, ReportFile, Session, Study, Trial
+from laconic.analysis import terms
+from laconic.analysis.answer import in_words
+from laconic.analysis.terms import BOTS, FIGURES, HUMANS, ONE_COMPARISON, WITHOUT_BLANK_LIKE
 from laconic.files.spreadsheet import csv_bytes
 
 Table = list[dict[str, Any]]
@@ -22,6 +27,7 @@ class State(NamedTuple):
     report: Report | None
     is_current: bool
     job: Job | None  # the one that brings it up to date, or that failed to
+    awaits_verdicts: bool = False  # its cross-classification is still being filled in
 
 
 def participants_name(study: Study) -> str:
@@ -34,36 +40,68 @@ def cross_tests(study: Study) -> QuerySet[Study]:
 
 
 def basis_of(study: Study) -> str:
-    """A digest that changes whenever the results would. An ended trial and a machine's result are never edited."""
-    sessions = Session.objects.filter(study__in=[study, *cross_tests(study)], is_preview=False)
+    """A digest that changes whenever the results would, but for verdicts.
+
+    An ended trial and a machine's result are never edited, so it is enough to count them."""
+    # A cross-test's results name its source's images, and mark the provisional ones.
+    studies = [study, *cross_tests(study), *([study.source] if study.source else [])]
+    sessions = Session.objects.filter(study__in=studies, is_preview=False)
     growth = Count("pk"), Max("pk")
     parts = [
         version("laconic-images"),
         list(sessions.order_by("pk").values_list("pk", "status", "is_excluded", "exclusion_reason", "withdrawn_at")),
         Trial.objects.filter(session__in=sessions).exclude(outcome=Trial.UNDER_WAY).aggregate(*growth),
-        MachineResult.objects.filter(observer__study=study).aggregate(*growth),
-        CrossVerdict.objects.filter(observer__study=study).aggregate(*growth),
+        LadderScores.objects.filter(observer__study=study).aggregate(*growth),
+        MachineResult.objects.filter(observer__study__in=studies).aggregate(*growth),
+        study.cells.count(),
         list(study.observers.values_list("name", "weights_hash")),
     ]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def verdict_count(study: Study) -> int:
+    return CrossVerdict.objects.filter(observer__study=study).count()
 
 
 def state_of(study: Study) -> State:
     """The latest results. If they are behind the data, a worker is asked for new ones."""
     abandon_idle_trials()
     # The job is read first: one that ends between the two reads then leaves its report to be seen.
-    job = study.jobs.filter(kind=Job.Kind.RESULTS).order_by("pk").last()
+    job = _last_job(study)
     report, basis = Report.objects.filter(study=study).first(), basis_of(study)
     if report and report.basis == basis:
-        return State(report, True, None)
-    is_under_way = job and job.status in jobs.UNFINISHED
-    stopped_on_this_data = job and job.status != Job.Status.DONE and job.payload["basis"] == basis
-    if not (is_under_way or stopped_on_this_data):
-        study.jobs.filter(kind=Job.Kind.RESULTS).exclude(status__in=jobs.UNFINISHED).delete()
-        (job,) = jobs.enqueue(
-            [Job(kind=Job.Kind.RESULTS, study=study, payload={"basis": basis}, priority=Job.Priority.AWAITED)]
-        )
-    return State(report, False, job)
+        return State(report, True, None, awaits_verdicts=_take_in_verdicts(study, report, job))
+    return State(report, False, _ask_for_results(study, basis, job))
+
+
+def follow_verdicts(study: Study) -> None:
+    """Computing the results asks classifiers for verdicts. Once those are in, they join the same results."""
+    report = Report.objects.filter(study=study).first()
+    if report and report.basis == basis_of(study):
+        _take_in_verdicts(study, report, _last_job(study))
+
+
+def _take_in_verdicts(study: Study, report: Report, last_job: Job | None) -> bool:
+    """Whether the report has yet to gain some."""
+    if study.jobs.filter(kind=Job.Kind.CROSS, status__in=jobs.UNFINISHED).exists():
+        return True
+    if is_behind := report.facts["verdicts"] != verdict_count(study):
+        _ask_for_results(study, report.basis, last_job)
+    return bool(is_behind)
+
+
+def _last_job(study: Study) -> Job | None:
+    return study.jobs.filter(kind=Job.Kind.RESULTS).order_by("pk").last()
+
+
+def _ask_for_results(study: Study, basis: str, last_job: Job | None) -> Job:
+    if last_job and last_job.status in jobs.UNFINISHED:
+        return last_job
+    if last_job and last_job.status != Job.Status.DONE and last_job.payload["basis"] == basis:
+        return last_job  # it would only fail again
+    study.jobs.filter(kind=Job.Kind.RESULTS).exclude(status__in=jobs.UNFINISHED).delete()
+    job = Job(kind=Job.Kind.RESULTS, study=study, payload={"basis": basis}, priority=Job.Priority.AWAITED)
+    return jobs.enqueue([job])[0]
 
 
 def tables(report: Report, names: Iterable[str]) -> dict[str, Table]:
@@ -82,12 +120,26 @@ def table_csv(study: Study, report: Report, name: str) -> bytes:
     return csv_bytes([*rows[0], *marks], ([*row.values(), *marks.values()] for row in rows))
 
 
+def answers(study: Study, report: Report) -> dict[str, list[str]]:
+    """For each reduction, who needs less, in sentences."""
+    rows, who = tables(report, ["comparison"]).get("comparison", []), "simulated bots" if study.is_simulated else "people"
+    by_reduction = groupby(rows, itemgetter("reduction"))
+    return {reduction: in_words(list(own), report.facts["names"], who) for reduction, own in by_reduction}
+
+
+def methods(study: Study, report: Report) -> str:
+    context = {"study": study, "facts": report.facts, "terms": terms, "cross_tests": list(cross_tests(study))}
+    return " ".join(render_to_string("results/methods.txt", context).split())
+
+
 def twin(facts: dict[str, Any], name: str, suffix: str) -> str:
     """A table's or figure's name, with the suffix that leaves blank-like results out if any were among its data."""
     return name + suffix if table_behind(name) in facts["twins"] else name
 
 
 def table_behind(name: str) -> str:
+    if name.startswith(ONE_COMPARISON):
+        return "comparison"
     plain = name.removesuffix(WITHOUT_BLANK_LIKE)
     return FIGURES.get(plain, plain) + name.removeprefix(plain)
 
@@ -95,7 +147,8 @@ def table_behind(name: str) -> str:
 def draw(name: str, table: bytes, facts: dict[str, Any], format: str = "svg", narrow: bool = False) -> bytes:
     from laconic.analysis import figures  # matplotlib takes a second to import
 
-    return figures.draw(name, json.loads(table), facts["observers"], format, narrow, facts["figure_notes"])
+    names = {observer: facts["names"][observer] for observer in facts["observers"]}  # Postgres reorders JSON keys
+    return figures.draw(name, json.loads(table), names, format, narrow, facts["figure_notes"])
 
 
 def figure_file(report: Report, name: str, format: str, narrow: bool) -> bytes:

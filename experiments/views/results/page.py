@@ -5,7 +5,6 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.loader import render_to_string
 from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -19,7 +18,7 @@ from laconic.analysis import terms
 from laconic.analysis.terms import MATCHED, SEARCHES, WITHOUT_BLANK_LIKE
 from laconic.core.entropy import ENCODER
 
-SHOWN_TABLES = ("comparison", "outcomes", "information", "matrix", "originals", "kappa")
+SHOWN_TABLES = ("comparison", "landmarks", "outcomes", "information", "matrix", "originals", "kappa")
 # Matplotlib styles its shapes inline, and embeds its heat maps.
 SVG_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
@@ -32,9 +31,11 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
         stopped = study.jobs.filter(kind=Job.Kind.CROSS, status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
         context |= _tables(report, SHOWN_TABLES, context["suffix"]) | {
             "cross_tests": list(reports.cross_tests(study)),
-            "cross_waiting": study.jobs.filter(kind=Job.Kind.CROSS, status__in=jobs.UNFINISHED).exists(),
+            "cross_waiting": context["awaits_verdicts"]
+            or study.jobs.filter(kind=Job.Kind.CROSS, status__in=jobs.UNFINISHED).exists(),
             "cross_stopped": dict(stopped.values_list("observer__name", "error")),
-            "methods": _methods(study, report),
+            "methods": reports.methods(study, report),
+            "answers": reports.answers(study, report),
         }
     return render(request, "results/page.html", context)
 
@@ -75,8 +76,8 @@ def retry(request: HttpRequest, study: Study) -> HttpResponse:
 def file(request: HttpRequest, study: Study, name: str, format: str) -> HttpResponse:
     report = get_object_or_404(Report, study=study)
     if (name, format) == ("methods", "txt"):
-        content = f"{_methods(study, report)}\n".encode()
-    elif format == "csv" and reports.table_behind(name) in report.facts["tables"]:
+        content = f"{reports.methods(study, report)}\n".encode()
+    elif format == "csv" and (name in report.facts["tables"] or name in report.facts["figures"]):
         content = reports.table_csv(study, report, name)
     elif format in ("svg", "pdf") and name in report.facts["figures"]:
         content = reports.figure_file(report, name, format, "narrow" in request.GET)
@@ -107,11 +108,6 @@ def _tables(report: Report, names: Sequence[str], suffix: str) -> dict[str, repo
     stored = {name: reports.twin(report.facts, name, suffix) for name in names}
     found = reports.tables(report, stored.values())
     return {name: found.get(stored[name], []) for name in names}
-
-
-def _methods(study: Study, report: Report) -> str:
-    context = {"study": study, "facts": report.facts, "terms": terms, "cross_tests": list(reports.cross_tests(study))}
-    return " ".join(render_to_string("results/methods.txt", context).split())
 
 
 urlpatterns = [

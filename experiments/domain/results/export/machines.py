@@ -1,23 +1,25 @@
 """The rows of the tables about classifiers, in the codebook's columns."""
 
 from collections.abc import Iterator
+from math import isfinite
 from typing import Any
 
-import numpy as np
 from django.db.models import QuerySet
 
 from classifiers.baselines import BASELINES
 from experiments.domain.base import store
+from experiments.domain.play.frames import ensure_frames
+from experiments.domain.play.matched import matched_guesses
 from experiments.domain.results.export.measures import ratio
-from experiments.models import MachineResult, Observer, Study
-from laconic.core.matched import top_name
+from experiments.models import LadderScores, MachineResult, Observer, Study
+from laconic.core.matched import name_of
 
 # Fewer than Django's usual 2,000, since a result's scores and path are some kilobytes each.
 RESULTS_AT_ONCE = 200
 
 
-def results_of(study: Study) -> QuerySet[MachineResult]:
-    return MachineResult.objects.filter(observer__study=study).order_by("observer", "cell__photo", "cell")
+def scores_of(study: Study) -> QuerySet[LadderScores]:
+    return LadderScores.objects.filter(observer__study=study).order_by("observer", "cell__photo", "cell")
 
 
 def baseline_file(observer: Observer) -> str:
@@ -30,32 +32,48 @@ def observers(study: Study) -> Iterator[tuple[Any, ...]]:
 
 
 def results(study: Study) -> Iterator[tuple[Any, ...]]:
-    rows = results_of(study).values_list(
-        *("observer__name", "cell__photo", "cell__label", "cell__reduction", "cell__origin", "cell__original_bytes"),
-        *("last_frame_answer", "matched_step", "matched_answer", "matched_bytes", "minimal_bytes"),
-        *("minimal_blank_like", "confident_bytes", "confident_blank_like", "evaluations", "search_version"),
-        named=True,
-    )
-    for row in rows.iterator():
-        whole = row.cell__original_bytes
+    """A row appears once its ladder is scored, and its search's columns are empty until that has ended."""
+    cells, names = study.cells.main().in_bulk(), dict(study.observers.values_list("pk", "name"))
+    guesses = matched_guesses(study)
+    found = MachineResult.objects.filter(observer__study=study).defer("path")
+    searches = {(search.observer_id, search.cell_id): search for search in found}
+    unsearched = MachineResult()
+    for observer_id, cell_id, last_answer in scores_of(study).values_list("observer", "cell", "last_frame_answer"):
+        cell, guess = cells[cell_id], guesses[observer_id, cell_id]
+        search = searches.get((observer_id, cell_id), unsearched)
+        whole, size = cell.original_bytes, ensure_frames(cell)[guess.step][1]
         yield (
-            *(*row[:9], row.matched_answer == row.cell__label, row.matched_bytes, ratio(row.matched_bytes, whole)),
-            *(row.minimal_bytes, ratio(row.minimal_bytes, whole), row.minimal_blank_like),
-            *(row.confident_bytes, ratio(row.confident_bytes, whole), row.confident_blank_like),
-            *(row.evaluations, row.search_version),
+            *(names[observer_id], cell.photo_id, cell.label, cell.reduction, cell.origin, whole, last_answer),
+            *(guess.step, guess.answer, guess.answer == cell.label, size, ratio(size, whole)),
+            *(search.minimal_bytes, ratio(search.minimal_bytes, whole), search.minimal_blank_like),
+            *(search.confident_bytes, ratio(search.confident_bytes, whole), search.confident_blank_like),
+            *(search.evaluations, search.search_version, guess.caution if isfinite(guess.caution) else None),
         )
 
 
-def scores(study: Study) -> Iterator[tuple[Any, ...]]:
+def frame_scores(study: Study) -> Iterator[tuple[Any, ...]]:
     names = study.class_set.mapping().names
-    fields = ("observer__name", "cell__photo", "cell__reduction", "cell__origin", "cell__label", "scores")
-    for *key, label, frames in results_of(study).values_list(*fields).iterator(RESULTS_AT_ONCE):
-        own = names.index(label)
-        for step, (frame, array) in enumerate(zip(frames, np.array(frames), strict=True)):
-            yield *key, step, top_name(array, names), max(frame), frame[own]
+    for key, scored in _keyed_scores(study):
+        scores = scored.array()
+        tops, own = scores.max(axis=1).tolist(), scores[:, names.index(scored.cell.label)].tolist()
+        for step, answer in enumerate(scored.answers):
+            yield *key, step, name_of(answer, names), tops[step], own[step], scored.confidences[step]
+
+
+def class_scores(study: Study) -> Iterator[tuple[Any, ...]]:
+    names = study.class_set.mapping().names
+    for key, scored in _keyed_scores(study):
+        for step, scores in enumerate(scored.array().tolist()):
+            yield from ((*key, step, name, score) for name, score in zip(names, scores, strict=True))
+
+
+def _keyed_scores(study: Study) -> Iterator[tuple[tuple[str, int, str, str], LadderScores]]:
+    for scored in scores_of(study).select_related("observer", "cell").defer("cell__frames").iterator(RESULTS_AT_ONCE):
+        yield (scored.observer.name, scored.cell.photo_id, scored.cell.reduction, scored.cell.origin), scored
 
 
 def paths(study: Study) -> Iterator[tuple[Any, ...]]:
-    rows = results_of(study).values_list("observer__name", "cell__photo", "cell__reduction", "path")
+    found = MachineResult.objects.filter(observer__study=study).order_by("observer", "cell__photo", "cell")
+    rows = found.values_list("observer__name", "cell__photo", "cell__reduction", "path")
     for *key, path in rows.iterator(RESULTS_AT_ONCE):
         yield from ((*key, move, *setting) for move, setting in enumerate(path))

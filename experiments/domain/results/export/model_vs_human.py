@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import Any
 
-from experiments.domain.results.export.machines import results_of
+from experiments.domain.results.export.machines import scores_of
 from experiments.models import Study, Trial
 
 NO_ANSWER, NO_TIME = "na", "NaN"
@@ -13,13 +13,13 @@ _IMAGE = ("cell__label", "cell__origin", "cell__reduction", "cell__photo")
 
 def trials(study: Study) -> Iterator[tuple[Any, ...]]:
     # An abandoned trial is no wrong answer, and the format has nothing else to call it.
-    counted = Trial.objects.counted().filter(cell__study=study).exclude(outcome=Trial.Outcome.ABANDONED)
+    counted = Trial.objects.attempts().filter(cell__study=study)
     played = counted.order_by("session", "position").values_list("session", "looked_ms", "answer", *_IMAGE)
     people = (
         (f"subject-{session:02}", looked_ms / 1000 if answer else NO_TIME, answer, *image)
         for session, looked_ms, answer, *image in played.iterator()
     )
-    judged = results_of(study).values_list("observer__name", "last_frame_answer", *_IMAGE)
+    judged = scores_of(study).values_list("observer__name", "last_frame_answer", *_IMAGE)
     machines = ((name, NO_TIME, *rest) for name, *rest in judged.iterator())
     mark = "simulated-" if study.is_simulated else ""
     for subject, own in groupby(chain(people, machines), key=lambda row: row[0]):

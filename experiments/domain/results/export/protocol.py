@@ -3,8 +3,8 @@
 from importlib.metadata import version
 from typing import Any
 
+from experiments.domain.results.completeness import gaps
 from experiments.models import Study
-from laconic.core.matched import THRESHOLD
 
 # Named one by one, so that no secret can slip in: the link lets anybody play, and an exit earns a payment.
 SETTINGS = (
@@ -18,7 +18,7 @@ SETTINGS = (
 def protocol(study: Study) -> dict[str, Any]:
     return {name: getattr(study, name) for name in SETTINGS} | {
         "source_study": study.source.slug if study.source else None,
-        "matched_threshold": THRESHOLD,
+        "unfinished": gaps(study),
         "class_set": str(study.class_set),
         "classes": list(study.class_set.classes.values("name", "hint", "members")),
         "exported_with": {name: version(name) for name in ("laconic-images", "Pillow", "numpy")},

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from experiments.domain.results.export.machines import results_of
+from experiments.domain.results.export.machines import scores_of
 from experiments.domain.results.export.measures import measures
 from experiments.domain.results.minimal_images import ListedImage, minimal_images
 from experiments.models import Cell, CrossVerdict, Study
@@ -36,7 +36,7 @@ def images(study: Study) -> Iterator[tuple[Any, ...]]:
         yield (
             *(file, image.observer, image.kind, cell.photo_id, cell.label, cell.reduction),
             *measures(cell.photo.size, image.setting, image.bytes, cell.original_bytes),
-            *(image.blank_like, human and human.right_guesses, human and human.is_provisional),
+            *(image.blank_like, human and human.right_guesses, human and human.is_provisional, image.is_blank),
         )
 
 
@@ -47,7 +47,7 @@ def verdicts(study: Study) -> Iterator[tuple[Any, ...]]:
         if not study.traits.makes_minimal_images:
             settings = {image.cell.pk: str(image.setting) for _, image in batch}
             results = (
-                results_of(study).filter(cell__in=cells).values_list("cell", "observer__name", "last_frame_answer")
+                scores_of(study).filter(cell__in=cells).values_list("cell", "observer__name", "last_frame_answer")
             )
             found = [(cell, settings[cell], *verdict) for cell, *verdict in results]
         else:
@@ -62,7 +62,7 @@ def verdicts(study: Study) -> Iterator[tuple[Any, ...]]:
 
 def _named_images(study: Study) -> Iterator[tuple[str, ListedImage]]:
     if study.traits.makes_minimal_images:
-        yield from ((f"images/{image.file_name}", image) for image in minimal_images(study))
+        yield from ((f"images/{image.file_name}", image) for image in minimal_images(study, with_blanks=True))
         return
     for cell in _rendered(study).main().iterator(500):
         for setting, size in cell.frames or []:

@@ -17,7 +17,8 @@ ROWS: dict[str, Callable[[Study], Iterator[tuple[Any, ...]]]] = {
     "trials": people.trials,
     "answers": people.answers,
     "machine_results": machines.results,
-    "machine_scores": machines.scores,
+    "machine_scores": machines.frame_scores,
+    "class_scores": machines.class_scores,
     "search_paths": machines.paths,
     "observers": machines.observers,
     "minimal_images": stimuli.images,
@@ -62,5 +63,5 @@ def row_counts(study: Study) -> dict[str, int]:
         "sessions": participants(study).count(),
         "trials": trials.count(),
         "actions": Action.objects.filter(trial__in=trials).count(),
-        "machine_results": machines.results_of(study).count(),
+        "machine_results": machines.scores_of(study).count(),
     }

@@ -1,0 +1,44 @@
+"""How much of the machines' work a study's results and exports hold."""
+
+from typing import NamedTuple
+
+from django.db.models import Count
+
+from experiments.domain.results import cross_classification
+from experiments.models import LadderScores, MachineResult, Study
+
+
+class Progress(NamedTuple):
+    """One classifier's, counted in cells."""
+
+    name: str
+    cells: int
+    scored: int
+    searches: int  # that it is to make
+    searched: int
+
+
+def machine_progress(study: Study) -> list[Progress]:
+    cells = study.cells.main().count()
+    scored, searched = (
+        dict(model.objects.filter(observer__study=study).values_list("observer").annotate(Count("pk")))
+        for model in (LadderScores, MachineResult)
+    )
+    return [
+        Progress(each.name, cells, scored.get(each.pk, 0), cells * each.searches, searched.get(each.pk, 0))
+        for each in study.observers.all()
+    ]
+
+
+def gaps(study: Study) -> list[str]:
+    """A sentence for each thing that an export made now would lack."""
+    found, missing = [], cross_classification.missing_verdicts(study)
+    for each in machine_progress(study):
+        if each.scored < each.cells:
+            found.append(f"{each.name} has scored {each.scored:,} of {each.cells:,} ladders or images.")
+        if each.searched < each.searches:
+            found.append(f"{each.name} has finished {each.searched:,} of {each.searches:,} searches.")
+    return found + [
+        f"{observer.name} has yet to give its verdict on {len(images):,} of the minimal images."
+        for observer, images in missing.items()
+    ]

@@ -1,0 +1,28 @@
+"""Has a classifier judge every frame of a photo's ladders."""
+
+import numpy as np
+
+from classifiers.protocol import TraceableClassifier
+from experiments.domain.base import jobs, store
+from experiments.domain.play.frames import ensure_frames
+from experiments.domain.results import cross_classification
+from experiments.models import Cell, Job, LadderScores
+from experiments.worker.observers import classifier_of, observer_of
+from laconic.core.reductions import render
+
+
+def score_ladders(batch: list[Job]) -> None:
+    (job,) = batch
+    observer = observer_of(job)
+    observer.study.check_encoder()
+    classifier, names = classifier_of(observer), observer.study.class_set.mapping().names
+    cells = observer.study.cells.main().filter(photo=job.photo_id).select_related("photo").order_by("pk")
+    scored = [LadderScores.of(observer, cell, _scores(classifier, cell), names) for cell in cells]
+    with jobs.finishing(job):
+        LadderScores.objects.bulk_create(scored)
+    cross_classification.queue_when_idle(observer.study)
+
+
+def _scores(classifier: TraceableClassifier, cell: Cell) -> np.ndarray:
+    source = store.source(cell.photo.digest)
+    return classifier.probabilities([render(source, setting) for setting, _ in ensure_frames(cell)])
