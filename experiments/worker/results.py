@@ -11,6 +11,7 @@ from classifiers import catalogue
 from classifiers.names import readable_names
 from experiments.domain.base import jobs
 from experiments.domain.monitoring.participant_flow import flow_table, participant_flow
+from experiments.domain.play.earlier_studies import must_ask
 from experiments.domain.results import cross_classification, reports
 from experiments.domain.results.completeness import machine_progress
 from experiments.domain.results.minimal_images import minimal_images
@@ -84,6 +85,7 @@ def _facts(study: Study, data: StudyData, tables: dict[str, Any]) -> dict[str, A
         "simulated": has_bots,
         "figure_notes": notes,
         "flow": participant_flow(study),
+        "earlier_play_is_self_reported": must_ask(study),
         "design": design,
         "classes": len(data.classes),
         "machines": machines,

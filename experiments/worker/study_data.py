@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
+from math import nan
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -18,12 +19,13 @@ from laconic.analysis.primary import Ladders
 from laconic.analysis.report import StudyData
 from laconic.analysis.terms import CONFIDENT, MATCHED, METHODS, MINIMAL, ORIGINAL, PEOPLE, SEARCHES
 from laconic.core.matched import padded
-from laconic.core.reductions import REDUCTIONS, Setting, is_blank, parse_setting, rendered_size
+from laconic.core.reductions import AnySetting, Grade, in_order, is_blank, parse_setting, rendered_size
+from laconic.core.reductions.measures import Frame, Measure
 
 ORIGINALS = "Originals"
 ENDINGS = {"observer": str, "method": str, "person": float, "outcome": str, "answer": str, "frame": int}
 ENDINGS |= {"blank_like": bool, "photo": int, "label": str, "reduction": str}
-ENDINGS |= dict.fromkeys(["bytes", "ratio", "pixels", "levels"], float)
+ENDINGS |= dict.fromkeys(["amount", "bytes", "ratio", "pixels", "levels"], float)
 JUDGEMENTS = {"maker": str, "method": str, "reduction": str, "photo": int, "image": str, "label": str}
 JUDGEMENTS |= {"blank_like": bool, "provisional": bool, "observer": str, "person": float, "answer": str}
 
@@ -69,7 +71,7 @@ def study_data(study: Study) -> StudyData:
         "observer": observers_of(study),
         "maker": [ORIGINALS, *observers_of(source or study)],
         "method": METHODS,
-        "reduction": [*REDUCTIONS, origins.UNREDUCED],
+        "reduction": [*in_order({*study.reductions, *(source or study).reductions}), origins.UNREDUCED],
     }
 
     def table(rows: list[Row], columns: dict[str, Any]) -> pd.DataFrame:
@@ -79,13 +81,23 @@ def study_data(study: Study) -> StudyData:
     return StudyData(classes, table(endings, ENDINGS), ladders, table(judgements, JUDGEMENTS))
 
 
-def _measures(cell: Cell, setting: Setting | None, size: int | None) -> Row:
+def _measures(cell: Cell, setting: AnySetting | None, size: int | None) -> Row:
     """The last columns of ENDINGS."""
     place = cell.photo_id, cell.label, cell.reduction
     if not (setting and size and cell.original_bytes):
-        return *place, None, None, None, None
+        return *place, None, None, None, None, None
     width, height = rendered_size(cell.photo.size, setting)
-    return *place, size, size / cell.original_bytes, width * height, setting.levels
+    levels = None if isinstance(setting, Grade) else setting.levels
+    return *place, _amount(cell, setting, size), size, size / cell.original_bytes, width * height, levels
+
+
+def _measure(cell: Cell) -> Measure:
+    """The one in which people and machines are compared."""
+    return cell.study.reduction(cell.reduction).measures[0]
+
+
+def _amount(cell: Cell, setting: AnySetting, size: int) -> float:
+    return _measure(cell).of(Frame(cell.photo.size, setting, size, cell.original_bytes)) or nan
 
 
 def _trials(study: Study, cells: dict[int, Cell]) -> Iterator[Row]:
@@ -111,9 +123,9 @@ def _matched_guesses(climber: Climber, name: str, cells: dict[int, Cell]) -> Ite
 
 def _ladders(climber: Climber, name: str, cells: dict[int, Cell]) -> Ladders:
     own = [cells[cell_id] for cell_id in climber.cell_ids]
-    sizes = padded([[size for _, size in ensure_frames(cell)] for cell in own])
-    photos, measures = pd.Index([cell.photo_id for cell in own]), {"bytes": sizes, "ratio": sizes / sizes[:, -1:]}
-    return Ladders(name, climber.reduction, photos, climber.climbs, climber.matching, measures)
+    amounts = padded([[_amount(cell, *frame) for frame in ensure_frames(cell)] for cell in own])
+    photos, measure = pd.Index([cell.photo_id for cell in own]), _measure(own[0]).name
+    return Ladders(name, climber.reduction, photos, climber.climbs, climber.matching, measure, amounts)
 
 
 def _searches(study: Study, cells: dict[int, Cell]) -> Iterator[Row]:
@@ -142,7 +154,7 @@ def _original(cell: Cell) -> Shown:
     return Shown(ORIGINALS, ORIGINAL, origins.UNREDUCED, cell.photo_id, str(cell.photo_id), cell.label)
 
 
-def _shown(cell: Cell, maker: str, method: str, setting: Setting, blank_like: bool, provisional: bool) -> Shown:
+def _shown(cell: Cell, maker: str, method: str, setting: AnySetting, blank_like: bool, provisional: bool) -> Shown:
     image = f"{cell.photo_id} {cell.reduction} {setting}"
     return Shown(maker, method, cell.reduction, cell.photo_id, image, cell.label, blank_like, provisional)
 

@@ -39,7 +39,6 @@ def factors(sheet: Sheet, table: pd.DataFrame, reduction: str = "") -> None:
 
 def cautions(sheet: Sheet, table: pd.DataFrame) -> None:
     """Each machine's line from haste to care, and people's point."""
-    measure = table["measure"].iloc[0]
     for part, (axes,) in sheet.panels(table, "reduction", 2.3, across=2):
         for observer, line in part.groupby("observer", sort=False):
             x, y = line["geometric_mean"], line["accuracy"]
@@ -53,6 +52,7 @@ def cautions(sheet: Sheet, table: pd.DataFrame) -> None:
                 at = line["is_matching"].astype(bool)
                 axes.plot(x[at], y[at], "o", color=sheet.colours[observer], markerfacecolor="white", markersize=3.5)
         share_axis(axes, "Accuracy")
+        measure = part["measure"].iloc[0]
         label = f"{measure.capitalize()} at right guesses (geometric mean)"
         log_axis(axes, label, part.filter(like="geometric_mean"), as_percent=measure == "ratio")
     sheet.legend(table, people_as={"marker": "D", "markersize": 4, "linestyle": ""})

@@ -1,7 +1,7 @@
 """The tables of the primary comparison: people against each machine on the same ladders, at equal accuracy."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,11 +31,11 @@ class Ladders(NamedTuple):
     photos: pd.Index  # one for each ladder
     climbs: Climbs
     matching: int  # the place among the cautions of its matched guesses
-    measures: Mapping[str, Floats]  # each as (ladders, frames). "ratio" is always among them.
+    measure: str  # of information, such as "bytes". All the machines of one reduction have the same.
+    amounts: Floats  # the measure on each frame, as (ladders, frames)
 
 
-def tables(endings: pd.DataFrame, ladders: Sequence[Ladders], measure: str = "bytes") -> dict[str, pd.DataFrame]:
-    """`measure` names a column of `endings`, and one of each machine's measures."""
+def tables(endings: pd.DataFrame, ladders: Sequence[Ladders]) -> dict[str, pd.DataFrame]:
     rows: dict[str, list[Row]] = defaultdict(list)
     for reduction, ended in endings.groupby("reduction", observed=True):
         people = ended[ended["method"] == PEOPLE]
@@ -44,14 +44,14 @@ def tables(endings: pd.DataFrame, ladders: Sequence[Ladders], measure: str = "by
             key = {"reduction": reduction, "observer": people["observer"].iloc[0], "method": PEOPLE}
             _add_curves(rows, key, people, recognition.curve(people), NO_CURVE)
             if machines:
-                rows["cautions"].append(key | {"measure": measure} | _point_of_people(people, measure))
+                rows["cautions"].append(key | {"measure": machines[0].measure} | _point_of_people(people))
         for machine in machines:
             paired = people[people["photo"].isin(machine.photos)]
-            attempts = _attempts(paired, machine, measure)
+            attempts = _attempts(paired, machine)
             key = {"reduction": reduction, "observer": machine.observer}
-            rows["comparison"].append(key | _comparison(machine, attempts, measure))
+            rows["comparison"].append(key | _comparison(machine, attempts))
             key |= {"method": MATCHED}
-            rows["cautions"] += (key | {"measure": measure} | row for row in _cautions(machine, attempts, measure))
+            rows["cautions"] += (key | {"measure": machine.measure} | row for row in _cautions(machine, attempts))
             matched = ended[(ended["method"] == MATCHED) & (ended["observer"] == machine.observer)]
             if len(paired):
                 matched = paired[["photo"]].merge(matched)  # each photo as often as people were given it
@@ -62,21 +62,21 @@ def tables(endings: pd.DataFrame, ladders: Sequence[Ladders], measure: str = "by
     return {name: pd.DataFrame(table) for name, table in rows.items()}
 
 
-def _attempts(trials: pd.DataFrame, machine: Ladders, measure: str) -> Attempts:
+def _attempts(trials: pd.DataFrame, machine: Ladders) -> Attempts:
     ended = trials[trials["outcome"] != "abandoned"]
     ladders = machine.photos.get_indexer(pd.Index(ended["photo"]))
-    return Attempts(ladders, ended["person"].to_numpy(), is_recognised(ended).to_numpy(), ended[measure].to_numpy())
+    return Attempts(ladders, ended["person"].to_numpy(), is_recognised(ended).to_numpy(), ended["amount"].to_numpy())
 
 
-def _comparison(machine: Ladders, attempts: Attempts, measure: str) -> Row:
+def _comparison(machine: Ladders, attempts: Attempts) -> Row:
     trials = len(attempts.ladders)
-    found = equal_accuracy.compare(machine.climbs, machine.measures[measure], attempts) if trials else NOT_COMPARED
+    found = equal_accuracy.compare(machine.climbs, machine.amounts, attempts) if trials else NOT_COMPARED
     people_need = _geometric_mean(attempts.values[attempts.recognised])
     return {
         **named("factor", found.factor),
         "verdict": _verdict(found),
         "is_bound": found.is_bound,
-        "measure": measure,
+        "measure": machine.measure,
         "people_accuracy": found.people_accuracy,
         "machine_best_accuracy": found.best_accuracy,
         **named("shortfall", found.shortfall),
@@ -101,9 +101,9 @@ def _verdict(found: Comparison) -> Verdict:
     return Verdict.NEEDS_MORE if found.factor.low > 1 and not found.is_bound else Verdict.CANNOT_TELL
 
 
-def _cautions(machine: Ladders, attempts: Attempts, measure: str) -> list[Row]:
+def _cautions(machine: Ladders, attempts: Attempts) -> list[Row]:
     """On people's trials, or until there are any on each photo once."""
-    climbs, values = machine.climbs, machine.measures[measure]
+    climbs, values = machine.climbs, machine.amounts
     weights = np.bincount(attempts.ladders, minlength=len(values)) if len(attempts.ladders) else np.ones(len(values))
     hits = climbs.right @ weights
     logs = (climbs.right * np.log(values[np.arange(len(values)), climbs.steps])) @ weights
@@ -116,10 +116,10 @@ def _cautions(machine: Ladders, attempts: Attempts, measure: str) -> list[Row]:
     ]
 
 
-def _point_of_people(trials: pd.DataFrame, measure: str) -> Row:
+def _point_of_people(trials: pd.DataFrame) -> Row:
     attempts, right = trials[trials["outcome"] != "abandoned"], trials[is_recognised(trials)]
     accuracy = intervals.share(is_recognised(attempts), attempts["photo"], attempts["person"])
-    mean = Estimate(*np.exp(intervals.mean(np.log(right[measure]), right["photo"], right["person"])))
+    mean = Estimate(*np.exp(intervals.mean(np.log(right["amount"]), right["photo"], right["person"])))
     return {"caution": np.nan, "is_matching": None} | named("accuracy", accuracy) | named("geometric_mean", mean)
 
 

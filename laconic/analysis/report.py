@@ -17,7 +17,7 @@ class StudyData:
 
     classes: list[str]
     # One row for each trial, matched guess and search: observer, method, person, photo, label, reduction, outcome,
-    # answer, frame, bytes, ratio, pixels, levels, blank_like. The outcome is one of information.OUTCOMES, and
+    # answer, frame, amount, bytes, ratio, pixels, levels, blank_like. The outcome is one of information.OUTCOMES, and
     # "wrong" for a search that found nothing.
     endings: pd.DataFrame
     ladders: list[primary.Ladders]

@@ -15,7 +15,7 @@ STAGES = ("arrived", "began", "analysed")
 GROUPS = {
     "arrived": "Arrived",
     "no_consent": "Did not consent",
-    "screened_out": "Had too small a screen",
+    "screened_out": "Screened out",
     "began": "Began",
     "withdrew": "Withdrew their data",
     "excluded": "Excluded by the researcher",

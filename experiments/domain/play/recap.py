@@ -10,7 +10,7 @@ from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.matched import MatchedGuess, matched_guesses
 from experiments.models import Cell, Session, Study, Trial
 from experiments.models.trials import TrialQuerySet
-from laconic.core.reductions import Setting, original, parse_setting
+from laconic.core.reductions import AnySetting, original, parse_setting
 
 # A round's pictures are numbered: the original, the person's own frame, and then each frame of the ladder.
 ORIGINAL, OWN_FRAME, LADDER = range(3)
@@ -55,11 +55,11 @@ def rounds(session: Session) -> list[Round]:
     return played
 
 
-def picture(session: Session, position: int, number: int) -> tuple[str, Setting] | None:
+def picture(session: Session, position: int, number: int) -> tuple[str, AnySetting] | None:
     """The photo's digest, and the setting of one of a round's pictures."""
     if not (trial := _trials(session).filter(position=position).first()):
         return None
-    settings = [original(trial.photo.size), parse_setting(trial.setting)]
+    settings: list[AnySetting] = [original(trial.photo.size), parse_setting(trial.setting)]
     settings += [setting for setting, _ in ensure_frames(trial.cell)] if number >= LADDER else []
     return (trial.photo.digest, settings[number]) if number < len(settings) else None
 

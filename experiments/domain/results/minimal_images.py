@@ -13,7 +13,7 @@ from experiments.domain.base import store
 from experiments.domain.results.human_images import HumanImage, representatives
 from experiments.models import Cell, MachineResult, Study
 from laconic.analysis.terms import CONFIDENT, MINIMAL, PEOPLE
-from laconic.core.reductions import Setting, is_blank, parse_setting
+from laconic.core.reductions import AnySetting, is_blank, parse_setting
 
 HUMAN = "human"
 CELLS_AT_ONCE = 500
@@ -23,7 +23,7 @@ class ListedImage(NamedTuple):
     cell: Cell  # with its photo loaded
     observer: str  # PEOPLE, or a classifier's name
     kind: str  # HUMAN, MINIMAL or CONFIDENT
-    setting: Setting
+    setting: AnySetting
     bytes: int
     blank_like: bool | None = None  # a machine's
     observer_id: int | None = None  # a machine's

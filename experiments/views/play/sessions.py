@@ -18,7 +18,6 @@ from experiments.domain.play.assignment import main_trials_for, next_trial
 from experiments.forms.answers import AnswersForm
 from experiments.models import Photo, Session, Study
 from laconic.core import scoring
-from laconic.core.reductions import original
 
 
 def session_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -86,14 +85,10 @@ def _may_see_recap(session: Session, is_private: bool) -> bool:
 
 
 @session_view
-def recap_image(request: HttpRequest, session: Session, is_private: bool, position: str, column: str) -> HttpResponse:
-    """Column 0 is the original; the rest are the round's guesses."""
-    played = recap.rounds(session, int(position)) if _may_see_recap(session, is_private) else []
-    if not played or int(column) > len(played[0].guesses):
+def recap_image(request: HttpRequest, session: Session, is_private: bool, position: str, picture: str) -> HttpResponse:
+    if not (_may_see_recap(session, is_private) and (shown := recap.picture(session, int(position), int(picture)))):
         raise Http404
-    trial, guesses = played[0]
-    setting = [original(trial.photo.size), *(guess.setting for guess in guesses)][int(column)]
-    return HttpResponse(store.frame_png(trial.photo.digest, setting), "image/png")
+    return HttpResponse(store.frame_png(*shown), "image/png")
 
 
 @session_view
@@ -111,5 +106,5 @@ SESSION = r"^run/(?P<secret>[0-9a-f]{32})/"
 urlpatterns = [
     re_path(SESSION + "$", session_page, name="session"),
     re_path(SESSION + "withdraw/$", withdraw, name="withdraw"),
-    re_path(SESSION + r"(?P<position>[0-9]{1,5})/(?P<column>[0-9]{1,3})\.png$", recap_image, name="recap_image"),
+    re_path(SESSION + r"(?P<position>[0-9]{1,5})/(?P<picture>[0-9]{1,3})\.png$", recap_image, name="recap_image"),
 ]
