@@ -4,7 +4,7 @@ from experiments.models.challenges import Challenge, FrozenSet, Submission
 from experiments.models.classes import ClassSet, ImageClass
 from experiments.models.imports import Import, ImportLine
 from experiments.models.jobs import Job
-from experiments.models.machines import ChatReply, MachineResult, Observer
+from experiments.models.machines import ChatReply, LadderScores, MachineResult, Observer
 from experiments.models.payments import Bonus, BonusFile, PlatformList
 from experiments.models.photos import Collection, Photo, Verdict
 from experiments.models.publications import Publication

@@ -17,6 +17,7 @@ class Job(models.Model):
         SCREEN = "screen"  # have networks check a collection's labels
         LADDERS = "ladders"  # render one photo's frames
         PREPARE = "prepare"  # load or fit a classifier
+        SCORE = "score"  # have a classifier judge every frame of one photo
         SEARCH = "search"  # find a classifier's minimal images of one photo
         CROSS = "cross"  # have a classifier name others' minimal images
         RESULTS = "results"  # compute a study's statistics and figures
@@ -34,7 +35,8 @@ class Job(models.Model):
     class Priority(models.IntegerChoices):
         AWAITED = 0  # somebody is looking at a page that needs it
         NORMAL = 1
-        BULK = 2
+        SCORING = 2  # the primary comparison needs these alone, so all come before any search
+        BULK = 3
 
     kind = models.CharField(max_length=30)
     study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="jobs")

@@ -1,8 +1,12 @@
+from collections.abc import Sequence
+
+import numpy as np
 from django.db import models
 
 from classifiers.names import readable_name
 from experiments.models.photos import Collection
 from experiments.models.studies import Cell, Study
+from laconic.core import matched
 
 
 class Observer(models.Model):
@@ -25,6 +29,11 @@ class Observer(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def searches(self) -> bool:
+        """Whether it looks for minimal images, besides scoring the study's frames."""
+        return self.study.traits.makes_minimal_images and not self.label_only
 
     @property
     def description(self) -> str:
@@ -51,8 +60,45 @@ class ChatReply(models.Model):
         return self.reply
 
 
+class LadderScores(models.Model):
+    """What one classifier made of each frame of one cell."""
+
+    observer = models.ForeignKey(Observer, models.CASCADE, related_name="ladder_scores", db_index=False)
+    cell = models.ForeignKey(Cell, models.CASCADE, related_name="ladder_scores")
+    # Every class's score on every frame, in full float64: with fewer digits a very sure classifier would tie.
+    scores = models.BinaryField()
+    # These follow from the scores, and are all that the matched protocol reads.
+    answers = models.JSONField()  # on each frame, the position of the top class, or -1 for a tie
+    confidences = models.JSONField()
+    last_frame_answer = models.CharField(max_length=60, blank=True)  # on the original, or a cross-test's one frame
+
+    class Meta:
+        verbose_name_plural = "ladder scores"
+        constraints = [models.UniqueConstraint(fields=["observer", "cell"], name="one_set_of_scores_per_cell")]
+
+    def __str__(self) -> str:
+        return f"{self.observer} on {self.cell}"
+
+    @classmethod
+    def of(cls, observer: Observer, cell: Cell, scores: np.ndarray, names: Sequence[str]) -> "LadderScores":
+        """From scores shaped (frames, classes)."""
+        answers = matched.top_answers(scores).tolist()
+        return cls(
+            observer=observer,
+            cell=cell,
+            scores=scores.astype("<f8").tobytes(),
+            answers=answers,
+            confidences=matched.streaks(answers) if observer.label_only else matched.confidences(scores).tolist(),
+            last_frame_answer=matched.name_of(answers[-1], names),
+        )
+
+    def array(self) -> np.ndarray:
+        """The scores, shaped (frames, classes)."""
+        return np.frombuffer(self.scores, "<f8").reshape(len(self.answers), -1)
+
+
 class MachineResult(models.Model):
-    """What one classifier made of one cell. A minimal image's fields are empty where the photo has none."""
+    """One classifier's search of one cell. A minimal image's fields are empty where the photo has none."""
 
     observer = models.ForeignKey(Observer, models.CASCADE, related_name="results")
     cell = models.ForeignKey(Cell, models.CASCADE, related_name="machine_results")
@@ -65,12 +111,6 @@ class MachineResult(models.Model):
     path = models.JSONField(default=list)  # settings, as lists of six
     evaluations = models.PositiveIntegerField(default=0)
     search_version = models.CharField(max_length=30, blank=True)
-    # The matched protocol: scores[frame][class] on the cell's frames, and its guess at the usual threshold.
-    scores = models.JSONField()
-    matched_step = models.PositiveIntegerField()
-    matched_answer = models.CharField(max_length=60, blank=True)  # empty for a tie
-    matched_bytes = models.PositiveIntegerField()
-    last_frame_answer = models.CharField(max_length=60, blank=True)  # on the original, or a cross-test's one frame
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["observer", "cell"], name="one_result_per_cell")]

@@ -3,6 +3,7 @@ import secrets
 from django.db import models
 from django.utils import timezone
 
+from experiments.kinds import KINDS
 from experiments.models.photos import Photo
 from experiments.models.studies import Cell, Study
 
@@ -95,6 +96,20 @@ class TrialQuerySet(models.QuerySet["Trial"]):
             self.main().filter(session__is_preview=False, session__is_excluded=False).exclude(outcome=Trial.UNDER_WAY)
         )
 
+    def attempts(self) -> "TrialQuerySet":
+        """The counted trials that an accuracy is a share of. Walking away is no wrong answer."""
+        return self.counted().exclude(outcome=Trial.Outcome.ABANDONED)
+
+    def with_recognition(self) -> "TrialQuerySet":
+        """Adds `is_recognised`: a right guess, unless it was made at the void, which shows nothing and so is luck."""
+        with_voids = [kind.name for kind in KINDS.values() if kind.has_ladders]
+        at_void = models.Q(step=0, cell__study__kind__in=with_voids) & ~models.Q(cell__role=Cell.Role.CATCH)
+        recognised = models.Q(outcome=Trial.Outcome.RIGHT) & ~at_void
+        return self.annotate(is_recognised=models.ExpressionWrapper(recognised, models.BooleanField()))
+
+    def recognised(self) -> "TrialQuerySet":
+        return self.with_recognition().filter(is_recognised=True)
+
 
 class Trial(models.Model):
     class Outcome(models.TextChoices):
@@ -123,6 +138,8 @@ class Trial(models.Model):
     pixel_ratio = models.FloatField(null=True)
     started_at = models.DateTimeField(default=timezone.now)
     last_action_at = models.DateTimeField(default=timezone.now)
+
+    is_recognised: bool  # only where the query has asked for it
 
     objects = TrialQuerySet.as_manager()
 

@@ -1,6 +1,7 @@
 """Has one classifier name some minimal images."""
 
 from experiments.domain.base import jobs, store
+from experiments.domain.results import reports
 from experiments.models import Cell, CrossVerdict, Job
 from experiments.worker.observers import classifier_of, observer_of
 from laconic.core.matched import top_name
@@ -24,3 +25,4 @@ def classify(batch: list[Job]) -> None:
             verdicts.append(CrossVerdict(observer=observer, cell_id=cell, setting=setting, answer=answer))
     with jobs.finishing(job):
         CrossVerdict.objects.bulk_create(verdicts, ignore_conflicts=True)  # two may have asked for the same at once
+    reports.follow_verdicts(observer.study)

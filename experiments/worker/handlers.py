@@ -22,5 +22,6 @@ HANDLERS: dict[str, Handler] = {
     Job.Kind.CROSS: Handler("experiments.worker.cross_classification.classify"),
     Job.Kind.LADDERS: Handler("experiments.worker.ladders.render_ladders"),
     Job.Kind.PREPARE: Handler("experiments.worker.observers.prepare"),
+    Job.Kind.SCORE: Handler("experiments.worker.scoring.score_ladders"),
     Job.Kind.SEARCH: Handler("experiments.worker.search.search", "experiments.worker.search.batch_size"),
 }

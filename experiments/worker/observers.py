@@ -28,7 +28,7 @@ def observer_of(job: Job) -> Observer:
 
 
 def prepare(batch: list[Job]) -> None:
-    """Record what the classifier is, then queue its searches: one that cannot load fails once, not once a photo."""
+    """Record what the classifier is, then queue its work: one that cannot load fails once, not once a photo."""
     (job,) = batch
     observer = observer_of(job)
     study = observer.study
@@ -38,19 +38,21 @@ def prepare(batch: list[Job]) -> None:
     with jobs.finishing(job):
         # Locked, so that the study cannot open between this look at its status and the commit.
         is_draft = Study.objects.select_for_update(no_key=True).get(pk=study.pk).status == Study.Status.DRAFT
-        if not observer.jobs.filter(kind=Job.Kind.SEARCH).exists():
+        if not observer.jobs.filter(kind=Job.Kind.SCORE).exists():
             for fact in RECORDED:
                 setattr(observer, fact, getattr(classifier, fact))
             observer.save(update_fields=RECORDED)
             if not is_draft:
-                _queue_searches(observer)
+                _queue_work(observer)
 
 
-def _queue_searches(observer: Observer) -> None:
-    cells = observer.study.cells.main()
+def _queue_work(observer: Observer) -> None:
+    photos = list(observer.study.cells.main().values_list("photo", flat=True).distinct().order_by("photo"))
+    kinds = {Job.Kind.SCORE: Job.Priority.SCORING} | ({Job.Kind.SEARCH: Job.Priority.BULK} if observer.searches else {})
     jobs.enqueue(
-        Job(kind=Job.Kind.SEARCH, study=observer.study, observer=observer, photo_id=photo, priority=Job.Priority.BULK)
-        for photo in cells.values_list("photo", flat=True).distinct().order_by("photo")
+        Job(kind=kind, study=observer.study, observer=observer, photo_id=photo, priority=priority)
+        for kind, priority in kinds.items()
+        for photo in photos
     )
 
 

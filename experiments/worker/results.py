@@ -14,8 +14,8 @@ from experiments.domain.monitoring.participant_flow import flow_table, participa
 from experiments.domain.play.earlier_studies import must_ask
 from experiments.domain.results import cross_classification, reports
 from experiments.domain.results.completeness import machine_progress
-from experiments.domain.results.minimal_images import minimal_images
 from experiments.domain.results.human_images import representatives
+from experiments.domain.results.minimal_images import minimal_images
 from experiments.models import Job, MachineResult, Report, ReportFile, Study, Trial
 from experiments.worker.study_data import observers_of, study_data
 from laconic.analysis.answer import Verdict

@@ -8,7 +8,6 @@ from experiments.domain.play.frames import ensure_frames
 from experiments.domain.results import cross_classification
 from experiments.models import Cell, Job, LadderScores
 from experiments.worker.observers import classifier_of, observer_of
-from laconic.core.reductions import render
 
 
 def score_ladders(batch: list[Job]) -> None:
@@ -24,5 +23,4 @@ def score_ladders(batch: list[Job]) -> None:
 
 
 def _scores(classifier: TraceableClassifier, cell: Cell) -> np.ndarray:
-    source = store.source(cell.photo.digest)
-    return classifier.probabilities([render(source, setting) for setting, _ in ensure_frames(cell)])
+    return classifier.probabilities([store.frame(cell.photo.digest, setting) for setting, _ in ensure_frames(cell)])

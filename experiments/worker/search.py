@@ -1,14 +1,9 @@
-"""Finds a classifier's minimal images of a study's photos, and has it climb the people's ladder."""
+"""Finds a classifier's minimal images of a study's photos."""
 
-import numpy as np
-
-from classifiers.protocol import Classifier
 from experiments.domain.base import jobs, store
-from experiments.domain.play.frames import ensure_frames
 from experiments.domain.results import cross_classification
-from experiments.models import Cell, Job, MachineResult, Observer
+from experiments.models import Job, MachineResult
 from experiments.worker.observers import classifier_of, observer_of
-from laconic.core.matched import guess_step, top_name
 from laconic.core.reductions import is_reproducible, plugins
 from laconic.core.search import procedure as core_search
 
@@ -22,38 +17,19 @@ def search(batch: list[Job]) -> None:
     observer.study.check_encoder()
     classifier, names = classifier_of(observer), observer.study.class_set.mapping().names
     cells = observer.study.cells.main().filter(photo__in=[job.photo_id for job in batch])
-    results = [_climb(observer, classifier, names, cell) for cell in cells.select_related("photo").order_by("pk")]
-    if observer.study.traits.makes_minimal_images and not observer.label_only:
-        for name, record in observer.study.plugin_reductions.items():
-            plugins.require(name, record["version"])  # a search renders with whichever version is installed
-        tasks = (
-            core_search.Task(store.source(cell.photo.digest), names.index(cell.label), cell.reduction)
-            for cell in (result.cell for result in results)
-        )
-        for index, outcome in core_search.search_many(classifier, tasks):
-            _record(results[index], outcome)
+    results = [MachineResult(observer=observer, cell=cell) for cell in cells.select_related("photo").order_by("pk")]
+    for name, record in observer.study.plugin_reductions.items():
+        plugins.require(name, record["version"])  # a search renders with whichever version is installed
+    tasks = (
+        core_search.Task(store.source(cell.photo.digest), names.index(cell.label), cell.reduction)
+        for cell in (result.cell for result in results)
+    )
+    for index, outcome in core_search.search_many(classifier, tasks):
+        _record(results[index], outcome)
     for job in batch:
         with jobs.finishing(job):
             MachineResult.objects.bulk_create(result for result in results if result.cell.photo_id == job.photo_id)
-    if not observer.study.jobs.filter(kind=Job.Kind.SEARCH, status__in=jobs.UNFINISHED).exists():
-        cross_classification.queue_missing(observer.study)  # so that it is ready before anyone opens the results
-
-
-def _climb(observer: Observer, classifier: Classifier, names: tuple[str, ...], cell: Cell) -> MachineResult:
-    frames = ensure_frames(cell)
-    images = [store.frame(cell.photo.digest, setting) for setting, _ in frames]
-    scores = classifier.probabilities(images).astype(np.float32)
-    step = guess_step(scores)
-    return MachineResult(
-        observer=observer,
-        cell=cell,
-        # The shortest decimals that give the same float32 back: half the size, and no tie is made by rounding.
-        scores=scores.astype(str).astype(float).tolist(),
-        matched_step=step,
-        matched_answer=top_name(scores[step], names),
-        matched_bytes=frames[step][1],
-        last_frame_answer=top_name(scores[-1], names),
-    )
+    cross_classification.queue_when_idle(observer.study)
 
 
 def _record(result: MachineResult, outcome: core_search.Outcome) -> None:

@@ -57,7 +57,8 @@ def study_data(study: Study) -> StudyData:
     if source:
         judgements = list(_cross_test_answers(study, source, _images(source), with_machines=True))
     else:
-        cells, names = study.cells.main().select_related("photo").in_bulk(), dict(study.observers.values_list("pk", "name"))
+        cells = study.cells.main().select_related("photo").in_bulk()
+        names = dict(study.observers.values_list("pk", "name"))
         endings += _trials(study, cells)
         for climber in climbers(study):
             endings += _matched_guesses(climber, names[climber.observer_id], cells)

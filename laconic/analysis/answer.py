@@ -44,11 +44,13 @@ def in_words(rows: Sequence[Row], names: Mapping[str, str], who: str = "people")
             case Verdict.NEEDS_LESS | Verdict.NEEDS_MORE:
                 sentences.append(f"{factors}." if sentences else f"{at}, {factors}.")
             case Verdict.CANNOT_TELL if sentences:
-                sentences.append(f"The data can’t tell whether {_names(own)} {_s('need', own)} more or less: {factors}.")
+                sentences.append(
+                    f"The data can’t tell whether {_names(own)} {_s('need', own)} more or less: {factors}."
+                )
             case Verdict.CANNOT_TELL:
                 sentences.append(f"{at}, the data can’t tell who needs less: {factors}.")
             case Verdict.TOO_LITTLE_DATA:
-                sentences.append(f"It is too early to tell, since an interval needs {FEWEST} {who} and {FEWEST} photos.")
+                sentences.append(f"It is too early to tell: an interval needs {FEWEST} {who} and {FEWEST} photos.")
                 sentences.append(f"So far, at {whose} {accuracy} accuracy, {factors}.")
             case Verdict.NEVER_AS_ACCURATE:
                 best = _listed([f"{row['name']} (at best {row['machine_best_accuracy']:.0%})" for row in own])

@@ -124,7 +124,11 @@ MACHINE_RESULTS = Table(
         ORIGIN,
         ORIGINAL_BYTES,
         Column("last_frame_answer", TEXT, "Its top class on the original, or on a cross-test's image. Empty: a tie."),
-        Column("matched_step", INTEGER, "The first frame after the void with a top score above 0.5, else the last."),
+        Column(
+            "matched_step",
+            INTEGER,
+            "The first frame after the void that exceeds its caution, else the last.",
+        ),
         Column("matched_answer", TEXT, "Its one guess, made on that frame. Empty for a tie."),
         Column("matched_right", BOOLEAN, "Whether that guess was the label."),
         Column("matched_bytes", INTEGER, "Of that frame."),
@@ -132,7 +136,8 @@ MACHINE_RESULTS = Table(
         *_found("minimal", "minimal image"),
         *_found("confident", "confident minimal image"),
         Column("evaluations", INTEGER, "How many images the search had classified."),
-        Column("search_version", TEXT, "Of the search procedure."),
+        Column("search_version", TEXT, "Of the search procedure. Empty: there has been no search."),
+        Column("matched_caution", NUMBER, "The confidence to exceed, to be as accurate as people. Empty: none."),
     ],
     refers_to={"observers": ["observer"], "photos": ["photo"]},
 )
@@ -181,6 +186,7 @@ MINIMAL_IMAGES = Table(
         Column("blank_like", BOOLEAN, "A classifier's: whether a blank of its mean colour gets the true class too."),
         Column("right_guesses", INTEGER, "People's: how many right guesses it stands for."),
         Column("provisional", BOOLEAN, "People's: whether those are fewer than three."),
+        Column("blank", BOOLEAN, "One level or one pixel, as searches of version 1 could end. It counts in no figure."),
     ],
     key=["file"],
     refers_to={"photos": ["photo"]},
@@ -208,7 +214,7 @@ FRAMES = Table(
 MACHINE_SCORES = Table(
     "machine_scores",
     "Machine scores",
-    "What each classifier made of every frame, from which the matched protocol follows at any threshold.",
+    "What each classifier made of every frame, from which the matched protocol follows at any caution.",
     [
         OBSERVER,
         PHOTO,
@@ -218,6 +224,22 @@ MACHINE_SCORES = Table(
         Column("answer", TEXT, "The class with the top score. Empty for a tie."),
         Column("top_score", NUMBER, "That score, from 0 to 1."),
         Column("label_score", NUMBER, "The true class's score."),
+        Column("confidence", NUMBER, "ln(top score / second). If label-only: frames in a row with this answer."),
+    ],
+    refers_to={"observers": ["observer"], "photos": ["photo"]},
+)
+CLASS_SCORES = Table(
+    "class_scores",
+    "Class scores",
+    "Each classifier's score for every class on every frame, with all its digits.",
+    [
+        OBSERVER,
+        PHOTO,
+        REDUCTION,
+        ORIGIN,
+        STEP,
+        Column("class", TEXT, "One of the study's classes."),
+        Column("score", NUMBER, "From 0 to 1. A label-only classifier has 1 for its answer, or equal scores for none."),
     ],
     refers_to={"observers": ["observer"], "photos": ["photo"]},
 )
@@ -263,5 +285,15 @@ OBSERVERS = Table(
 )
 
 MAIN_TABLES = (SESSIONS, TRIALS, ACTIONS, MACHINE_RESULTS, MODEL_VS_HUMAN)
-SUPPORTING_TABLES = (ANSWERS, MINIMAL_IMAGES, VERDICTS, FRAMES, MACHINE_SCORES, SEARCH_PATHS, PHOTOS, OBSERVERS)
+SUPPORTING_TABLES = (
+    ANSWERS,
+    MINIMAL_IMAGES,
+    VERDICTS,
+    FRAMES,
+    MACHINE_SCORES,
+    CLASS_SCORES,
+    SEARCH_PATHS,
+    PHOTOS,
+    OBSERVERS,
+)
 TABLES = {table.name: table for table in (*MAIN_TABLES, *SUPPORTING_TABLES)}

@@ -31,7 +31,8 @@ def read_rows(folder: Folder, table: Table) -> Iterator[Row]:
     readers = {column.name: _READERS.get(column.type, str) for column in table.columns}
     with (folder / table.file_name).open(encoding="utf-8-sig", newline="") as file:
         for row in csv.DictReader(file, restval=""):
-            yield {name: read(row[name]) for name, read in readers.items()}
+            # An earlier version's bundle lacks the columns that came later.
+            yield {name: read(row.get(name, "")) for name, read in readers.items()}
 
 
 def setting_of(row: Row) -> Setting:

@@ -1,8 +1,12 @@
 from xml.etree import ElementTree
 
-from laconic.analysis.figures import draw
+from laconic.analysis import figures
 
 NAN = float("nan")
+
+
+def draw(name, rows, observers, format, **options):
+    return figures.draw(name, rows, dict(zip(observers, observers, strict=True)), format, **options)
 
 
 def words(svg):
@@ -23,7 +27,7 @@ def test_a_box_plot_carries_its_denominators_and_caveats():
     assert "At most" not in words(draw("ratios", rows[1:], ["People", "net.a"], "svg"))
 
 
-def test_networks_that_differ_only_in_weights_keep_their_names_and_text_stays_text():
+def test_text_stays_text():
     names = ["net.a", "net.b", "$x^$ <b>猫"]
     text = words(draw("ratios", [box(name, "matched", 0.1) for name in names], ["People", *names], "svg", narrow=True))
     assert all(name in text for name in names)

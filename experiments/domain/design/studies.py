@@ -105,7 +105,7 @@ def set_observers(study: Study, wanted: list[Observer]) -> None:
     present = {(observer.name, observer.training_id): observer for observer in study.observers.all()}
     keys = {(observer.name, observer.training_id): observer for observer in wanted}
     for key in present.keys() - keys.keys():
-        if present[key].results.exists():
+        if present[key].ladder_scores.exists() or present[key].results.exists():
             raise LaconicError(f"{present[key]} has results, so it stays. You can cancel its remaining jobs.")
         present[key].delete()
     added = Observer.objects.bulk_create(

@@ -10,7 +10,7 @@ from django.utils import timezone
 from experiments.domain.base import jobs
 from experiments.models import Job, Study
 
-MACHINE_JOBS = (Job.Kind.LADDERS, Job.Kind.PREPARE, Job.Kind.SEARCH)
+MACHINE_JOBS = (Job.Kind.LADDERS, Job.Kind.PREPARE, Job.Kind.SCORE, Job.Kind.SEARCH)
 PACE_WINDOW = timedelta(minutes=15)
 STALLED_AFTER = timedelta(minutes=1)
 FAILURES_SHOWN = 10
@@ -22,8 +22,10 @@ class Work:
 
     observer_id: int | None
     name: str
-    done: int = 0  # these two count photos, so they leave out the job that loads the classifier
+    done: int = 0  # these four count photos, so they leave out the job that loads the classifier
     total: int = 0
+    searched: int = 0
+    searches: int = 0
     unfinished: int = 0
     running: int = 0
     failed: int = 0
@@ -37,37 +39,58 @@ def machine_jobs(study: Study) -> QuerySet[Job]:
 
 
 def machine_work(study: Study) -> list[Work]:
-    now, status = timezone.now(), Job.Status
-    done = Q(status=status.DONE) & ~Q(kind=Job.Kind.PREPARE)
-    lately = done & Q(finished_at__gte=now - PACE_WINDOW)
+    status = Job.Status
+    done, search = Q(status=status.DONE), Q(kind=Job.Kind.SEARCH)
+    frames = Q(kind__in=[Job.Kind.LADDERS, Job.Kind.SCORE])  # rendered, or scored
     tallies: QuerySet[Any, Any] = (
         machine_jobs(study)
         .values("observer")
         .annotate(
-            done=Count("pk", filter=done),
-            total=Count("pk", filter=~Q(kind=Job.Kind.PREPARE)),
+            done=Count("pk", filter=frames & done),
+            total=Count("pk", filter=frames),
+            searched=Count("pk", filter=search & done),
+            searches=Count("pk", filter=search),
             unfinished=Count("pk", filter=Q(status__in=jobs.UNFINISHED)),
             running=Count("pk", filter=Q(status=status.RUNNING)),
             failed=Count("pk", filter=Q(status=status.FAILED)),
             cancelled=Count("pk", filter=Q(status=status.CANCELLED)),
-            lately=Count("pk", filter=lately),
-            since=Min("started_at", filter=lately),
         )
     )
     names: dict[int | None, str] = {None: "Frames for people"}
     names.update(study.observers.values_list("pk", "name"))
     found = {}
     for tally in tallies:
-        observer, lately_done, since = tally.pop("observer"), tally.pop("lately"), tally.pop("since")
-        work = found[observer] = Work(observer, names.get(observer, ""), **tally)
-        if since and work.unfinished:
-            # By the clock, so it allows for several workers, and for the other jobs that share them.
-            work.seconds_left = (now - since).total_seconds() / lately_done * work.unfinished
+        observer = tally.pop("observer")
+        found[observer] = Work(observer, names.get(observer, ""), **tally)
+    for observer, seconds in _seconds_left(study).items():
+        if observer in found:
+            found[observer].seconds_left = seconds
     failed: QuerySet[Any, Any] = machine_jobs(study).filter(status=status.FAILED).values("observer", "error")
     for failure in failed.annotate(count=Count("pk"), photo_name=Min("photo__name")).order_by("-count"):
         if (owner := found.get(failure["observer"])) and len(owner.failures) < FAILURES_SHOWN:
             owner.failures.append(failure)
     return [found[observer] for observer in names if observer in found]
+
+
+def _seconds_left(study: Study) -> dict[int | None, float]:
+    """By classifier, for the kind of job that it is at: a search takes far longer than scoring a photo."""
+    now = timezone.now()
+    lately = Q(status=Job.Status.DONE, finished_at__gte=now - PACE_WINDOW)
+    paces: QuerySet[Any, Any] = (
+        machine_jobs(study)
+        .values("observer", "kind")
+        .annotate(
+            lately=Count("pk", filter=lately),
+            since=Min("started_at", filter=lately),
+            unfinished=Count("pk", filter=Q(status__in=jobs.UNFINISHED)),
+        )
+    )
+    # By the clock, so it allows for several workers, and for the other jobs that share them.
+    return {
+        pace["observer"]: (now - pace["since"]).total_seconds() / pace["lately"] * pace["unfinished"]
+        for pace in paces
+        if pace["since"] and pace["unfinished"]
+    }
 
 
 def is_stalled(study: Study) -> bool:

@@ -26,7 +26,7 @@ class Replay(NamedTuple):
 
 def of_machine(cell: Cell, observer: str, kind: str) -> Replay | None:
     """From the original down to the minimal image: that observer's path, or else the first that there is."""
-    found = cell.machine_results.exclude(minimal_setting="").select_related("observer").defer("scores")
+    found = cell.machine_results.exclude(minimal_setting="").select_related("observer")
     results = {result.observer.name: result for result in found.order_by("observer_id")}
     if not results:
         return None

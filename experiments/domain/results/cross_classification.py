@@ -12,7 +12,9 @@ from experiments.models import CrossVerdict, Job, LadderScores, Observer, Study
 IMAGES_A_JOB = 200
 
 
-def missing_verdicts(study: Study, observers: Iterable[Observer] | None = None) -> dict[Observer, list[tuple[int, str]]]:
+def missing_verdicts(
+    study: Study, observers: Iterable[Observer] | None = None
+) -> dict[Observer, list[tuple[int, str]]]:
     """For each classifier that has yet to name some minimal images, their cells' ids and their settings."""
     if not (judges := list(study.observers.all() if observers is None else observers)):
         return {}

@@ -25,8 +25,8 @@ class HumanImage(NamedTuple):
 
 
 def recognitions(study: Study) -> QuerySet[Trial]:
-    """The trials that ended on a human minimal image. A right guess at the void is luck, and gives none."""
-    return Trial.objects.counted().filter(cell__study=study, outcome=Trial.Outcome.RIGHT, step__gt=0)
+    """The trials that ended on a human minimal image."""
+    return Trial.objects.counted().filter(cell__study=study).recognised()
 
 
 def representatives(study: Study, cells: QuerySet[Cell] | list[Cell] | None = None) -> dict[int, HumanImage]:

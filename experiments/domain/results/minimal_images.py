@@ -47,7 +47,9 @@ class ListedImage(NamedTuple):
         return store.frame_png(self.cell.photo.digest, self.setting)
 
 
-def minimal_images(study: Study, cells: QuerySet[Cell] | None = None, with_blanks: bool = False) -> Iterator[ListedImage]:
+def minimal_images(
+    study: Study, cells: QuerySet[Cell] | None = None, with_blanks: bool = False
+) -> Iterator[ListedImage]:
     """Cell by cell: people's image, then each classifier's two. A cross-test makes none, as it only shows them.
 
     A blank is no minimal image. Searches once stored some, and only an export has them."""

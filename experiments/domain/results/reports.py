@@ -122,7 +122,8 @@ def table_csv(study: Study, report: Report, name: str) -> bytes:
 
 def answers(study: Study, report: Report) -> dict[str, list[str]]:
     """For each reduction, who needs less, in sentences."""
-    rows, who = tables(report, ["comparison"]).get("comparison", []), "simulated bots" if study.is_simulated else "people"
+    rows = tables(report, ["comparison"]).get("comparison", [])
+    who = "simulated bots" if study.is_simulated else "people"
     by_reduction = groupby(rows, itemgetter("reduction"))
     return {reduction: in_words(list(own), report.facts["names"], who) for reduction, own in by_reduction}
 

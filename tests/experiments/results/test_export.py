@@ -107,7 +107,8 @@ def test_machine_tables_agree_with_each_other():
     for kind in ("minimal", "confident"):
         assert results[f"{kind}_bytes"].dropna().tolist() == images[images.kind == kind].bytes.tolist()
     scores = frame(study, "machine_scores").merge(frame(study, "frames"), on=["photo", "reduction", "step"])
-    guesses = scores[(scores.step > 0) & (scores.top_score > 0.5)].groupby("photo").first()
+    is_sure = (scores.step > 0) & ~(scores.confidence <= results.matched_caution[0])
+    guesses = scores[is_sure | (scores.ratio == 1)].groupby("photo").first()
     assert guesses[["step", "answer", "bytes", "ratio"]].values.tolist() == (
         results[["matched_step", "matched_answer", "matched_bytes", "matched_ratio"]].values.tolist()
     )

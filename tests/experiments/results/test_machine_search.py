@@ -6,7 +6,7 @@ from classifiers.mapping import default_mapping
 from experiments.domain.base import store
 from experiments.domain.design.starter import default_classes
 from experiments.domain.design.studies import open_study
-from experiments.models import Collection, Job, MachineResult, Observer, Photo, Study
+from experiments.models import Collection, Job, LadderScores, MachineResult, Observer, Photo, Study
 from experiments.worker.observers import classifier_of
 from laconic import api
 from laconic.core.entropy import encode_png
@@ -35,7 +35,8 @@ def test_a_worker_stores_what_the_api_finds_with_a_real_network():
     assert (stored.minimal_setting, stored.minimal_bytes) == (str(found.minimal.setting), found.minimal.bytes)
     assert (stored.confident_setting, stored.confident_bytes) == (str(found.confident.setting), found.confident.bytes)
     assert found.minimal.ratio < 0.1
-    assert (stored.last_frame_answer, len(stored.scores[0])) == ("cat", len(default_mapping().names))
+    scored = LadderScores.objects.get()
+    assert (scored.last_frame_answer, scored.array().shape[1]) == ("cat", len(default_mapping().names))
     assert Observer.objects.get().weights_hash == found.weights_hash
 
     observer.weights_hash = "another"

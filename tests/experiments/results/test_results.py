@@ -17,7 +17,7 @@ from experiments.domain.play.assignment import next_trial
 from experiments.domain.results import reports
 from experiments.domain.results.cross_classification import queue_missing
 from experiments.domain.results.minimal_images import minimal_images
-from experiments.models import Job, MachineResult, Report, Session, Study, Trial
+from experiments.models import Job, LadderScores, MachineResult, Report, Session, Study, Trial
 from experiments.worker.observers import classifier_of
 from experiments.worker.study_data import study_data
 from laconic.analysis.report import report
@@ -79,7 +79,16 @@ def test_every_figure_of_a_simulated_study_downloads_and_says_bots(client, owner
     page = computed(client, study)
     assert "Up to date" in page and "say nothing about people" in page and "People" not in page
     figures = Report.objects.get().facts["figures"]
-    assert {"recognition", "thresholds", "ratios", "classes-minimal", "matrix", "confusion", "flow"} < set(figures)
+    assert {
+        "recognition",
+        "cautions",
+        "comparison-colour",
+        "ratios",
+        "classes-minimal",
+        "matrix",
+        "confusion",
+        "flow",
+    } < set(figures)
     for name in figures:
         svg = client.get(address(study, f"{name}.svg"))
         assert svg["Content-Disposition"].endswith(f'{name}-simulated.svg"')
@@ -205,7 +214,7 @@ def test_a_cross_test_fills_the_human_column_and_nothing_else(client, owner):
     assert people["judgements"].sum() == 24 and not people["accuracy"].any()
 
     page = computed(client, test)
-    assert "Primary comparison" not in page and "cross-test study" in page
+    assert "Who needs less" not in page and "cross-test study" in page
     assert set(table(client, test, "matrix")["observer"]) == {"People", "mean-image"}
     by_bots = tables_of(bots)["matrix"]
     assert set(by_bots["observer"]) == {"Bots (simulated)"} and "Bots (simulated)" not in set(by_bots["maker"])
@@ -218,10 +227,11 @@ def test_weak_classifiers_are_marked_and_blank_like_results_can_be_left_out(clie
     study = small_study(owner=owner, baselines=BASELINES)
     weak = MachineResult.objects.filter(observer__name="nearest-neighbour")
     MachineResult.objects.update(minimal_blank_like=False, confident_blank_like=False)
-    weak.filter(cell__label="lion").update(last_frame_answer="wolf", minimal_blank_like=True, minimal_bytes=1)
+    weak.filter(cell__label="lion").update(minimal_blank_like=True, minimal_bytes=1)
+    LadderScores.objects.filter(observer__name="nearest-neighbour", cell__label="lion").update(last_frame_answer="wolf")
     page = computed(client, study)
-    assert 'nearest-neighbour</span> <span class="badge warning">worse than the mean image' in page
-    assert 'mean-image</span> <span class="badge' not in page and "the machines stand alone" in page
+    assert 'Nearest neighbour</span> <span class="badge warning">worse than the mean image' in page
+    assert 'Mean image</span> <span class="badge' not in page and "the machines stand alone" in page
     assert "2 of the searches’ images are blank-like" in page
     assert "information-without-blank-like.csv" in computed(client, study, "?blank=out")
     kept, left = (table(client, study, name).iloc[-1] for name in ("information", "information-without-blank-like"))

@@ -46,9 +46,7 @@ def verdicts(study: Study) -> Iterator[tuple[Any, ...]]:
         cells, said = {image.cell.pk for _, image in batch}, defaultdict(list)
         if not study.traits.makes_minimal_images:
             settings = {image.cell.pk: str(image.setting) for _, image in batch}
-            results = (
-                scores_of(study).filter(cell__in=cells).values_list("cell", "observer__name", "last_frame_answer")
-            )
+            results = scores_of(study).filter(cell__in=cells).values_list("cell", "observer__name", "last_frame_answer")
             found = [(cell, settings[cell], *verdict) for cell, *verdict in results]
         else:
             stored = CrossVerdict.objects.filter(observer__study=study, cell__in=cells).order_by("observer")
