@@ -28,7 +28,7 @@ FEWEST = matched.FEWEST
 MOST_NAMED_CLASSES = 50
 
 # With a reduction's name after it, the figure of that reduction's factors alone.
-ONE_COMPARISON = "comparison-"
+ONE_COMPARISON = "factors-"
 # Each figure, and the table that it is drawn from.
 FIGURES = {
     **{name: name for name in ("comparison", "cautions", "recognition")},

@@ -82,7 +82,7 @@ def test_every_figure_of_a_simulated_study_downloads_and_says_bots(client, owner
     assert {
         "recognition",
         "cautions",
-        "comparison-colour",
+        "factors-colour",
         "ratios",
         "classes-minimal",
         "matrix",
