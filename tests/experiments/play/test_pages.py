@@ -73,7 +73,7 @@ def test_the_end_shows_the_machines_only_with_feedback(client):
     studies = [make_study(feedback=feedback, baselines=["mean-image"], per_class=2) for feedback in (True, False)]
     run_jobs()
     shown, hidden = (f"/run/{play(study).key}/" for study in studies)
-    assert "mean-image" in client.get(shown).text
+    assert "Mean image" in client.get(shown).text
     assert client.get(shown + "0/2.png")["Content-Type"] == "image/png"
     assert "mean-image" not in client.get(hidden).text
     assert client.get(hidden + "0/0.png").status_code == 404
