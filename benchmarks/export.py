@@ -77,21 +77,24 @@ def fill(actions: int) -> None:
 
 def add_machines(study: Any, draw: random.Random) -> None:
     """Made-up results of four classifiers, as large as real ones."""
-    from experiments.models import MachineResult
+    import numpy as np
+
+    from experiments.models import LadderScores, MachineResult
 
     def settings(count: int) -> list[list[int]]:
         return [[0, 0, 512 - step, 384, 512, 256] for step in range(count)]
 
     study.cells.update(frames=[[setting, 9000] for setting in settings(21)])
-    scores = [[round(draw.random(), 9) for _ in study.class_set.mapping().names] for _ in range(21)]
+    names, cells = study.class_set.mapping().names, list(study.cells.all())
+    scores = np.array([[draw.random() for _ in names] for _ in range(21)])
     found = {"minimal_setting": "0,0,20,20,512,256", "confident_setting": "0,0,40,40,512,256"}
-    found |= dict.fromkeys(["minimal_bytes", "confident_bytes", "matched_bytes"], 900)
+    found |= dict.fromkeys(["minimal_bytes", "confident_bytes"], 900)
     for number in range(4):
         observer = study.observers.create(name=f"made-up-{number}")
         MachineResult.objects.bulk_create(
-            MachineResult(observer=observer, cell_id=cell, scores=scores, path=settings(30), matched_step=9, **found)
-            for cell in study.cells.values_list("pk", flat=True)
+            MachineResult(observer=observer, cell=cell, path=settings(30), **found) for cell in cells
         )
+        LadderScores.objects.bulk_create(LadderScores.of(observer, cell, scores, names) for cell in cells)
 
 
 def timed(name: str, work: Callable[[], str | None], repeats: int = 3) -> float:

@@ -100,26 +100,25 @@ def add_people(study: Any, cells: list[Any], count: int) -> None:
 
 
 def add_machines(study: Any, cells: list[Any]) -> None:
-    from experiments.models import MachineResult
-    from laconic.core.matched import guess_step
+    from experiments.models import LadderScores, MachineResult
 
     names = study.class_set.mapping().names
     for skill, observer in enumerate(study.observers.all()):
-        results = []
+        results, scored = [], []
         for cell in cells:
             dawn, label = step_of(cell, 1.5 - 0.55 * skill), names.index(cell.label)
             logits = luck.normal(0, 1.1, (len(cell.frames), len(names)))
             logits[:, label] += np.clip(4 + 1.2 * (np.arange(len(logits)) - dawn), 0, 5.5 - cell.photo.difficulty)
             scores = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
-            step, answers = guess_step(scores), [names[top] for top in scores.argmax(axis=1)]
-            fields = {"matched_step": step, "matched_answer": answers[step], "matched_bytes": cell.frames[step][1]}
-            for kind, earlier in [("confident", 4), ("minimal", 6)] if answers[-1] == cell.label else []:
+            scored.append(LadderScores.of(observer, cell, scores, names))
+            fields: dict[str, Any] = {"search_version": "0"}
+            for kind, earlier in [("confident", 4), ("minimal", 6)] if scores[-1].argmax() == label else []:
                 setting, size = cell.frames[max(1, dawn - earlier)]
                 fields |= {f"{kind}_setting": text(setting), f"{kind}_bytes": size}
                 fields[f"{kind}_blank_like"] = luck.random() < 0.04
-            fields |= {"scores": scores.round(7).tolist(), "last_frame_answer": answers[-1], "search_version": "0"}
             results.append(MachineResult(observer=observer, cell=cell, **fields))
         MachineResult.objects.bulk_create(results, batch_size=500)
+        LadderScores.objects.bulk_create(scored, batch_size=500)
 
 
 def add_cross_classification(study: Any, cells: list[Any], people: int) -> None:
@@ -178,7 +177,7 @@ def measure() -> None:
         for address in addresses:
             assert browser.get(f"/studies/{SLUG}/results/{address}").status_code == 200
 
-    shown = ["recognition", "thresholds", "ratios", "bytes", "matrix", "originals", "confusion", "confusion-originals"]
+    shown = ["recognition", "cautions", "ratios", "bytes", "matrix", "originals", "confusion", "confusion-originals"]
     figures = [f"{name}.svg?shown" for name in [*shown, "kappa", "flow"]]
     report("First visit, which asks a worker", lambda: visit(""))
     report("The worker's job", work_once)

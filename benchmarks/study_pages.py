@@ -74,12 +74,12 @@ def fill_machines(study: Any) -> None:
 
     cells = list(study.cells.filter(role="main"))
     found = {"minimal_setting": SETTING, "minimal_bytes": 300, "confident_setting": SETTING, "confident_bytes": 600}
-    matched = {"scores": [[0.05] * 20] * 21, "matched_step": 5, "matched_bytes": 9000}
     study.jobs.update(status="done")
     for observer in study.observers.all():
-        MachineResult.objects.bulk_create(MachineResult(observer=observer, cell=c, **found, **matched) for c in cells)
+        MachineResult.objects.bulk_create(MachineResult(observer=observer, cell=c, **found) for c in cells)
         Job.objects.bulk_create(
-            Job(kind="search", study=study, observer=observer, photo_id=photo, status="done")
+            Job(kind=kind, study=study, observer=observer, photo_id=photo, status="done")
+            for kind in ("score", "search")
             for photo in {cell.photo_id for cell in cells}
         )
 

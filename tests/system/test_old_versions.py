@@ -5,11 +5,14 @@ import io
 import json
 import shutil
 import zipfile
+from base64 import b64decode
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from laconic.bundle.verify import verify
+from laconic.core import matched
 
 RELEASES = sorted(path.parent for path in (Path(__file__).parents[1] / "fixtures").glob("*/backup.zip"))
 SELF_FILLING = ("auth.permission", "contenttypes.contenttype")  # migrations add rows to these
@@ -48,6 +51,26 @@ def assert_kept(old, new):
         assert [{column: row[column] for column in rows[0]} for row in now] == rows, name
 
 
+def assert_scores_moved(old, new):
+    """0.1.0 kept scores with each search. Takes out of both sets of tables what it has checked."""
+    for result, scored in zip(old["experiments.machineresult"], new["experiments.ladderscores"], strict=True):
+        scores = np.array(result.pop("scores"))
+        assert np.frombuffer(b64decode(scored["scores"]), "<f8").tolist() == scores.ravel().tolist()
+        assert scored["answers"] == matched.top_answers(scores).tolist()
+        assert scored["confidences"] == matched.confidences(scores).tolist()
+        assert (scored["observer_id"], scored["cell_id"]) == (result["observer_id"], result["cell_id"])
+        assert scored["last_frame_answer"] == result.pop("last_frame_answer")
+        del result["matched_step"], result["matched_answer"], result["matched_bytes"]  # the guess at a score of 0.5
+    old["experiments.machineresult"] = [row for row in old["experiments.machineresult"] if row["search_version"]]
+
+    def work(jobs, kind):
+        return sorted((job["observer_id"], job["photo_id"], job["status"]) for job in jobs if job["kind"] == kind)
+
+    assert work(new["experiments.job"], "score") == work(old["experiments.job"], "search")
+    for tables in (old, new):
+        tables["experiments.job"] = [job for job in tables["experiments.job"] if job["kind"] not in ("score", "search")]
+
+
 def assert_whole(site, release):
     site.run("laconic", "export", "ladder", "-o", "bundle.zip")  # which migrates
     old_export = exported(release / "bundle.zip")
@@ -67,6 +90,8 @@ def assert_whole(site, release):
     if any(row["exclusion_note"] for row in old_tables["experiments.session"]):
         # Stored results may quote a typed reason, so they are computed afresh.
         del old_tables["experiments.report"], old_tables["experiments.reportfile"]
+    if "experiments.ladderscores" not in old_tables:
+        assert_scores_moved(old_tables, tables)
     assert_kept(old_tables, tables)
     assert files == old_files
 
