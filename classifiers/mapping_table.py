@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from classifiers.mapping import ClassMapping, ImageNetClass, imagenet_classes
 from laconic.core.errors import LaconicError
@@ -22,20 +22,36 @@ MEMBERS = (
 )  # fmt: skip
 INDICES = ("imagenet_index", "imagenet indices", "imagenet indexes", "member indices", "indices", "indexes")
 NAMES = ("imagenet_name", "imagenet names", "member name", "member names", "name", "names")
+HINT = ("hint", "hints")
+
+
+class ClassTable(NamedTuple):
+    mapping: ClassMapping
+    hints: dict[str, str]  # by class; empty if the table has no such column
 
 
 def read_mapping(file: str | Path | IO[bytes]) -> ClassMapping:
+    return read_class_table(file).mapping
+
+
+def read_class_table(file: str | Path | IO[bytes]) -> ClassTable:
     """Classes in the order of their first rows. A class whose row names no member has none."""
-    rows = read_table(Path(file) if isinstance(file, str) else file, [CLASS], [MEMBERS, INDICES, NAMES])
+    rows = read_table(Path(file) if isinstance(file, str) else file, [CLASS], [MEMBERS, INDICES, NAMES, HINT])
     columns = _member_columns(rows[0]) if rows else []
     names: dict[str, str] = {}
     members: dict[str, list[str]] = defaultdict(list)
     claims: dict[str, tuple[str, int]] = {}
+    hints: dict[str, str] = {}
     for row in rows:
         try:
             if not (name := " ".join(unescaped(row["class"]).split())):
                 raise LaconicError("the class is empty: name it on every row")
             name = names.setdefault(plain(name), name)
+            if "hint" in row:  # it need only stand on one of the class's rows
+                hint = " ".join(unescaped(row["hint"]).split())
+                if hint and hints.get(name) not in (None, "", hint):
+                    raise LaconicError(f"“{name}” has two hints, “{hints[name]}” and “{hint}”")
+                hints[name] = hints.get(name) or hint
             for wnid in _members(row, columns):
                 owner, line = claims.setdefault(wnid, (name, row.line))
                 if owner != name:
@@ -45,16 +61,19 @@ def read_mapping(file: str | Path | IO[bytes]) -> ClassMapping:
         except LaconicError as error:
             raise LaconicError(f"line {row.line}: {error}") from error
     check_count(len(names))
-    return ClassMapping(tuple(names.values()), tuple(tuple(members[name]) for name in names.values()))
+    mapping = ClassMapping(tuple(names.values()), tuple(tuple(members[name]) for name in names.values()))
+    return ClassTable(mapping, hints)
 
 
-def write_mapping(mapping: ClassMapping) -> str:
+def write_mapping(mapping: ClassMapping, hints: dict[str, str] | None = None) -> str:
     """TSV with one member a row, which read_mapping reads back."""
     rows: list[tuple[object, ...]] = []
     for name, wnids in zip(mapping.names, mapping.members, strict=True):
         entries = [by_wnid()[wnid] for wnid in wnids]
-        rows += [(name, entry.wnid, entry.index, entry.name) for entry in entries] or [(name, "", "", "")]
-    return csv_bytes(["class", "wnid", "imagenet_index", "imagenet_name"], rows, "\t").decode()
+        own = [(name, entry.wnid, entry.index, entry.name) for entry in entries] or [(name, "", "", "")]
+        rows += [(*own[0], hints[name]), *((*row, "") for row in own[1:])] if hints else own
+    columns = ["class", "wnid", "imagenet_index", "imagenet_name", *(["hint"] if hints else [])]
+    return csv_bytes(columns, rows, "\t").decode()
 
 
 def read_members(text: str) -> list[str]:

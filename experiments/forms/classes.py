@@ -6,20 +6,20 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
-from classifiers.mapping import ClassMapping
-from classifiers.mapping_table import read_mapping
+from classifiers.mapping_table import ClassTable, read_class_table
 from experiments.domain.base.access import class_sets_for
-from experiments.domain.curation.classes import Entry, entries_from, entries_of
+from experiments.domain.curation.class_tables import edit_from
+from experiments.domain.curation.classes import Entry, entries_of
 from laconic.core.errors import LaconicError
 
 
 class MappingField(forms.FileField):
     widget = forms.FileInput({"accept": ".tsv,.csv,.txt"})
 
-    def clean(self, data: Any, initial: Any = None) -> ClassMapping | None:
+    def clean(self, data: Any, initial: Any = None) -> ClassTable | None:
         file: UploadedFile | None = super().clean(data, initial)
         try:
-            return read_mapping(file) if file else None
+            return read_class_table(file) if file else None
         except LaconicError as error:
             raise forms.ValidationError(f"{data.name}: {error}") from error
 
@@ -67,8 +67,8 @@ class NewSetForm(SharingForm):
             raise forms.ValidationError("Type the classes, import a table or copy a set: just one of the three.")
 
     def entries(self) -> list[Entry]:
-        if mapping := self.cleaned_data["table"]:
-            return entries_from(mapping)
+        if table := self.cleaned_data["table"]:
+            return edit_from(table)
         if original := self.cleaned_data["copy"]:
             return entries_of(original)
         lines = self.cleaned_data["names"].splitlines()

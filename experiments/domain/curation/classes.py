@@ -1,7 +1,6 @@
 """Editing a class set, and what an edit does to the photos and drafts that use it."""
 
 import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -38,17 +37,8 @@ def entries_of(class_set: ClassSet) -> list[Entry]:
     return [Entry(c.name, c.hint, tuple(c.members), (c.name,)) for c in class_set.classes.all()]
 
 
-def entries_from(mapping: ClassMapping, present: Sequence[Entry] = ()) -> list[Entry]:
-    """A table's classes as an edit. A class that it no longer names goes where all of its members went, if anywhere."""
-    place = {plain(name): place for place, name in enumerate(mapping.names)}
-    taken: dict[int | None, list[Entry]] = defaultdict(list)
-    for old in sorted(present, key=lambda old: plain(old.name) not in place):
-        heirs = (i for i, members in enumerate(mapping.members) if old.members and set(old.members) <= set(members))
-        taken[place.get(plain(old.name), next(heirs, None))].append(old)
-    return [
-        Entry(name, taken[i][0].hint if taken[i] else "", members, tuple(old.name for old in taken[i]))
-        for i, (name, members) in enumerate(zip(mapping.names, mapping.members, strict=True))
-    ]
+def entries_from(mapping: ClassMapping) -> list[Entry]:
+    return [Entry(name, members=members) for name, members in zip(mapping.names, mapping.members, strict=True)]
 
 
 def fingerprint(class_set: ClassSet) -> str:

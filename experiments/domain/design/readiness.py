@@ -7,6 +7,7 @@ from typing import NamedTuple
 from classifiers.baselines import BASELINES
 from classifiers.catalogue import needs_members
 from experiments.domain.base import jobs
+from experiments.domain.base.access import studies_for
 from experiments.domain.design.cross_tests import Stimulus
 from experiments.domain.design.default_texts import default_texts
 from experiments.domain.design.layout import Draw, draw_photos, main_stimuli
@@ -89,6 +90,8 @@ def _source_problems(study: Study) -> Iterator[str]:
     source = study.source
     if source is None or source.opened_at is None or not source.traits.makes_minimal_images:
         yield "A cross-test draws on an earlier ladder or steered study that has been opened."
+    elif study.owner and not studies_for(study.owner).filter(pk=source.pk).exists():
+        yield f"This draft's owner, {study.owner}, is not a member of “{source}”, so it cannot draw on that study."
     elif source.is_simulated and not study.is_simulated:
         yield f"“{source}” was played by bots, so only a simulated cross-test can draw on it."
     elif source.encoder != ENCODER:

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 from classifiers.mapping import imagenet_classes
 from classifiers.mapping_table import MAX_CLASSES, by_wnid, write_mapping
 from experiments.domain.base.access import class_sets_for, collections_for, may_curate
-from experiments.domain.curation import class_review, classes
+from experiments.domain.curation import class_review, class_tables, classes
 from experiments.forms.classes import EditForm, NewSetForm, TableForm
 from experiments.models import ClassSet, Photo, Study
 from experiments.views.base.downloads import attachment
@@ -60,7 +60,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     entries = classes.entries_of(class_set)
     form = TableForm(request.POST, request.FILES) if request.method == "POST" else TableForm()
     if form.is_valid():
-        imported = classes.entries_from(form.cleaned_data["table"], entries)
+        imported = class_tables.edit_from(form.cleaned_data["table"], entries)
         return _review(request, class_set, imported, classes.fingerprint(class_set))
     counts = _counts(request, class_set)
     versions = list(class_sets_for(request.user).filter(name=class_set.name))
@@ -129,7 +129,8 @@ def _review(request: HttpRequest, class_set: ClassSet, entries: Sequence[classes
 def download(request: HttpRequest, pk: int) -> HttpResponse:
     class_set = _visible(request, pk)
     name = f"{slugify(class_set.name) or 'classes'}-v{class_set.version}.tsv"
-    return attachment(write_mapping(class_set.mapping()), name)
+    hints = dict(class_set.classes.values_list("name", "hint"))
+    return attachment(write_mapping(class_set.mapping(), hints), name)
 
 
 @require_POST

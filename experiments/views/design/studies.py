@@ -84,7 +84,8 @@ def preview_consent(request: HttpRequest, study: Study, key: str) -> HttpRespons
     """The front door as participants see it, although the study may be shut."""
     session = get_object_or_404(study.sessions, key=key, is_preview=True)
     if request.method != "POST":
-        return render(request, "participants/join.html", instructions_context(study) | {"key": key, "session": session})
+        context = instructions_context(study, session.platform_id) | {"key": key, "session": session}
+        return render(request, "participants/join.html", context)
     if request.POST.get("status") in enrolment.TURNED_BACK:
         study.sessions.filter(pk=session.pk).update(status=request.POST["status"])
     return redirect("session", key)
