@@ -14,7 +14,7 @@ from experiments.domain.play import platforms
 from experiments.forms.merging import MergingForm
 from experiments.models import Collection, Study
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import REDUCTIONS
+from laconic.core.reductions import BUILT_IN, in_order, reduction_named, reduction_names, refusal
 
 SECTIONS = {
     "Name and photos": ("name", "collection", "photos_per_class", "seed", "reductions", "origins"),
@@ -61,9 +61,7 @@ class DesignForm(MergingForm, forms.ModelForm):
     collection: forms.Field = forms.ModelChoiceField(None, empty_label=None, help_text="Its classes are the study’s.")
     photos_per_class = number(1, MAX_PHOTOS, "At most this many, drawn at random. Blank takes all.", required=False)
     seed = number(0, 2**31 - 1, "The same seed draws the same photos.")
-    reductions = forms.MultipleChoiceField(
-        choices=[(name, name.capitalize()) for name in REDUCTIONS], widget=forms.CheckboxSelectMultiple
-    )
+    reductions = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     origins = forms.MultipleChoiceField(label="Images to show", widget=forms.CheckboxSelectMultiple)
 
     trials_per_person = number(1, 1000, "Not counting practice and catch trials.")
@@ -119,6 +117,7 @@ class DesignForm(MergingForm, forms.ModelForm):
             fields["judgements_wanted"].help_text = "For each image. Blank: never full."
         else:
             del fields["origins"]
+            _offer_reductions(fields["reductions"], study)
             fields["collection"].queryset = collections_for(user) | Collection.objects.filter(pk=study.collection_id)
         for name, field in fields.items():
             field.disabled = not study.is_draft and name not in UNFROZEN
@@ -131,3 +130,18 @@ class DesignForm(MergingForm, forms.ModelForm):
 
     def clean_bonus_per_100_points(self) -> Any:
         return self.cleaned_data["bonus_per_100_points"] or 0
+
+
+def _offer_reductions(field: forms.MultipleChoiceField, study: Study) -> None:
+    """A draft is offered all that can be used, and told why a plug-in cannot. What it has chosen stays listed."""
+    if not study.is_draft:
+        described = {name: study.reduction(name).description for name in study.reductions}
+    else:
+        try:
+            refusals = {name: refusal(name) for name in reduction_names()}
+            field.help_text = " ".join(filter(None, refusals.values()))
+        except LaconicError as error:  # the list of plug-ins itself is malformed
+            refusals, field.help_text = dict.fromkeys(BUILT_IN, ""), str(error)
+        described = dict.fromkeys(study.reductions, "cannot be used here")
+        described |= {name: reduction_named(name).description for name, reason in refusals.items() if not reason}
+    field.choices = [(name, f"{name.capitalize()}: {described[name]}") for name in in_order(described)]

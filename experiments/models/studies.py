@@ -122,6 +122,11 @@ class Study(models.Model):
             return plugins.Recorded(plugins.Record(**self.plugin_reductions[name]))
         return reduction_named(name)
 
+    def absent_plugins(self) -> list[str]:
+        """A sentence about each plug-in reduction that has gone or changed since the study opened."""
+        records = {} if self.is_draft else self.plugin_reductions
+        return [reason for name, record in records.items() if (reason := plugins.why_absent(name, record["version"]))]
+
     def check_encoder(self) -> None:
         """Call before counting bytes for this study, whose counts must all come from one encoder."""
         if self.encoder not in ("", ENCODER):

@@ -9,6 +9,7 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import re_path
+from django.utils.translation import gettext
 
 from experiments.domain.base import store
 from experiments.domain.play import turns
@@ -96,7 +97,7 @@ def _reply(turn: turns.Turn, **extra: Any) -> HttpResponse:
             "step": turn.step,
             "last_step": turn.last_step,
             "reduction": turn.reduction,
-            "title": study.reduction(turn.reduction).title if turn.last_step else "",
+            "title": _title(turn),
             "moves": turn.moves,
             "reward": scoring.reward(turn.step, turn.last_step) if turn.role == Cell.Role.MAIN or is_practice else None,
             "time_left_ms": turn.time_left_ms,
@@ -114,6 +115,12 @@ def _reply(turn: turns.Turn, **extra: Any) -> HttpResponse:
             state["missed"] = turn.outcome  # which tells nothing of the answer
     headers = {STATE_HEADER: json.dumps(state), "Cache-Control": "no-store", "Content-Length": len(png)}
     return HttpResponse(png, "image/png", headers=headers)
+
+
+def _title(turn: turns.Turn) -> str:
+    """What the person is told that enhancing does. One who steers chooses that themselves."""
+    title = turn.rules.study.reduction(turn.reduction).title if turn.last_step and not turn.is_steered else ""
+    return gettext(title)
 
 
 def _feedback(turn: turns.Turn) -> dict[str, Any]:

@@ -58,6 +58,7 @@ __all__ = [
     "parse_setting",
     "reduction_named",
     "reduction_names",
+    "refusal",
     "render",
     "rendered_size",
     "scaled",
@@ -95,6 +96,17 @@ def reduction_named(name: str) -> Reduction:
     if name not in plugins.installed():
         raise LaconicError(f"There is no reduction called “{name}”. Choose from {', '.join(reduction_names())}.")
     return plugins.load(name)
+
+
+def refusal(name: str) -> str:
+    """Why this reduction cannot be chosen for new work, or nothing if it can."""
+    try:
+        if name in BUILT_IN and name in plugins.installed():
+            return f"A plug-in reduction is called “{name}”, like one of Laconic’s own. Give it another name."
+        reduction_named(name)
+    except LaconicError as error:
+        return str(error)
+    return ""
 
 
 def in_order(names: Iterable[str]) -> list[str]:

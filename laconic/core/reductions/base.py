@@ -67,6 +67,11 @@ class Reduction(ABC):
         return list(self.frames(source, steps, focus))
 
 
+def gettext_noop(text: str) -> str:
+    """Marks a title for translation. The tools look for this name, and the site translates it when shown."""
+    return text
+
+
 def evenly(steps: int) -> list[float]:
     """Fractions from 0 to 1. A single step is 1, so that it shows the original."""
     return np.linspace(1, 0, steps)[::-1].tolist()

@@ -4,6 +4,7 @@ from decimal import Decimal
 import numpy as np
 from PIL import Image
 
+from laconic.core.reductions.base import gettext_noop
 from laconic.core.reductions.graded import Graded
 from laconic.core.reductions.measures import BYTES, LEVEL, RATIO
 
@@ -16,7 +17,7 @@ class Blur(Graded):
     """Pillow's own Gaussian is an approximation by boxes, which has changed between its releases."""
 
     name = "blur"
-    title = "Focusing"
+    title = gettext_noop("Focusing")
     description = "a Gaussian blur"
     unit = "cycles per long side"
     measures = (LEVEL, BYTES, RATIO)

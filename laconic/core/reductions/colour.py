@@ -1,5 +1,5 @@
 from laconic.core.reductions.axial import Axial
-from laconic.core.reductions.base import DEFAULT_STEPS, spread
+from laconic.core.reductions.base import DEFAULT_STEPS, gettext_noop, spread
 from laconic.core.reductions.settings import ALL_LEVELS, Point, Setting, Size, original
 
 # Listed, not grown from knots: only the first few levels differ to the eye.
@@ -8,7 +8,7 @@ LEVELS = (2, 3, 4, 5, 6, 8, 12, 16, 32, ALL_LEVELS)
 
 class Colour(Axial):
     name = "colour"
-    title = "Adding colour"
+    title = gettext_noop("Adding colour")
     description = "few levels in each colour channel"
     axes = ("levels",)
 

@@ -1,9 +1,10 @@
 from laconic.core.reductions.axial import Axial
+from laconic.core.reductions.base import gettext_noop
 
 
 class Combined(Axial):
     name = "combined"
-    title = "All at once"
+    title = gettext_noop("All at once")
     description = "crop, resolution and colour together"
     # The last stretches are steep, because nearly everyone has answered by then.
     window = {0: 0.82, 0.8: 0.985, 1: 1}

@@ -1,12 +1,13 @@
 from PIL import Image
 
+from laconic.core.reductions.base import gettext_noop
 from laconic.core.reductions.graded import GREY, Graded, mix
 from laconic.core.reductions.measures import BYTES, LEVEL, RATIO
 
 
 class Contrast(Graded):
     name = "contrast"
-    title = "Adding contrast"
+    title = gettext_noop("Adding contrast")
     description = "the photo faded towards mid-grey"
     unit = "per cent contrast"
     measures = (LEVEL, BYTES, RATIO)

@@ -1,5 +1,6 @@
 from PIL import Image
 
+from laconic.core.reductions.base import gettext_noop
 from laconic.core.reductions.graded import Graded, mix, random_bytes
 
 
@@ -7,7 +8,7 @@ class Noise(Graded):
     """Its only measure is its level, since noise makes a PNG larger."""
 
     name = "noise"
-    title = "Clearing the noise"
+    title = gettext_noop("Clearing the noise")
     description = "the photo mixed with pixel noise"
     unit = "share of the photo"
     levels = (

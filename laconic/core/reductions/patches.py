@@ -1,6 +1,7 @@
 import numpy as np
 from PIL import Image
 
+from laconic.core.reductions.base import gettext_noop
 from laconic.core.reductions.graded import GREY, Graded, random_bytes
 from laconic.core.reductions.measures import BYTES, LEVEL, RATIO
 
@@ -9,7 +10,7 @@ TILES_ALONG = 16  # the long side
 
 class Patches(Graded):
     name = "patches"
-    title = "Uncovering"
+    title = gettext_noop("Uncovering")
     description = "square tiles of the photo, uncovered in random order"
     unit = "share of tiles"
     measures = (LEVEL, BYTES, RATIO)

@@ -68,7 +68,7 @@ class Plugin(Recorded):
         fingerprint = hashlib.sha256(repr((unit, list(self._own_levels))).encode())
         for image in _tried(self._own, make(), levels):
             fingerprint.update(image.tobytes())
-        title, bytes_rise = str(getattr(self._own, "title", "Enhancing")), bool(getattr(self._own, "bytes_rise", False))
+        title, bytes_rise = str(getattr(self._own, "title", "")), bool(getattr(self._own, "bytes_rise", False))
         version = fingerprint.hexdigest()[:6]
         super().__init__(Record(name, version, source, title, unit, list(self._own_levels), bytes_rise))
 
