@@ -11,7 +11,7 @@ OVERWRITE_NOTHING = {
     "studies/new.html", "study_copy", "study_preview", "collections/new.html", "classes/new.html",
     "collections/upload.html", "challenge/page.html", "screen_collection",
     # They name the one thing that they act on, and the domain refuses if it has since come into use.
-    "study_members", "study_delete", "delete_class_set",
+    "study_members", "study_delete", "delete_class_set", "study_exclusion",
     # They stop or retry jobs, which loses nothing.
     "studies/overview.html", "stop_import", "retry_import", "results_retry", "study_challenge_resume",
     # They only show or download.
