@@ -31,11 +31,13 @@ services:
     configs: [{source: Caddyfile, target: /etc/caddy/Caddyfile}]
     volumes: [certificates:/data]
     depends_on:
+      game: {condition: service_healthy}
       web: {condition: service_healthy}
     healthcheck:
       test: [CMD, nc, -z, 127.0.0.1, "443"]
 
-  web:
+  # The same server as web, but sent only the game's requests, so that no page or export shares its processes.
+  game: &server
     <<: *laconic
     command: [gunicorn, -c, "python:laconic.gunicorn", --bind, "0.0.0.0:8000"]
     healthcheck:
@@ -43,10 +45,14 @@ services:
       interval: 10s
       start_period: 1m
 
+  web:
+    <<: *server
+    cpu_shares: 256 # of the usual 1024: participants come first
+
   worker:
     <<: *laconic
     command: [laconic, worker]
-    cpu_shares: 64 # of the usual 1024: participants come first
+    cpu_shares: 64
     stop_grace_period: 2m # to finish its batch
     healthcheck:
       test: [CMD, laconic, health]
@@ -95,13 +101,23 @@ configs:
         }
       }
 
+      (patiently) {
+        # Holds requests while a server restarts.
+        lb_try_duration 10s
+        # A slow sender then waits here, not in the server.
+        request_buffers 2MiB
+        transport http {
+          keepalive_idle_conns_per_host 500
+        }
+      }
+
       ${LACONIC_DOMAIN} {
         encode zstd gzip
+        reverse_proxy /play/* game:8000 {
+          import patiently
+        }
         reverse_proxy web:8000 {
-          # Holds requests while the web server restarts.
-          lb_try_duration 10s
-          # A slow connection then waits here, not in one of the web server's few threads.
-          request_buffers 2MiB
+          import patiently
         }
       }
 

@@ -1,12 +1,17 @@
 """The production web server's settings: gunicorn -c python:laconic.gunicorn. GUNICORN_CMD_ARGS overrides them."""
 
 import os
+from typing import Any
+
+from laconic.site.lanes import drop_stalled_connections
 
 wsgi_app = "laconic.wsgi"
 bind = "127.0.0.1:8000"
-workers = int(os.environ.get("WEB_CONCURRENCY") or min(max(os.cpu_count() or 1, 2), 8))
-# Each thread keeps a connection, and Postgres allows 100.
-worker_class, threads = "gthread", 4
+# Each keeps up to ten connections to Postgres, which allows 100.
+workers = int(os.environ.get("WEB_CONCURRENCY") or min(max(os.cpu_count() or 1, 2), 4))
+os.environ["WEB_CONCURRENCY"] = str(workers)  # the site shares out its downloads by this
+# Threads start as they are needed, and only wait for visitors: see laconic.site.lanes.
+worker_class, threads, worker_connections = "gthread", 1000, 2000
 keepalive = 130  # longer than the proxy's two minutes, so that it never sends on a connection that we are closing
 preload_app = True
 control_socket_disable = True
@@ -17,3 +22,8 @@ logconfig_dict = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"gunicorn.error": {"level": "INFO", "propagate": True}, "gunicorn.access": {"level": "ERROR"}},
 }
+
+
+def when_ready(server: Any) -> None:
+    for listener in server.LISTENERS:
+        drop_stalled_connections(listener.sock)

@@ -46,6 +46,8 @@ if DOMAIN:
 # In ten minutes; 0 is no limit. With no domain, every visitor is at this computer.
 RUNS_PER_ADDRESS = int(os.environ.get("LACONIC_RUNS_PER_ADDRESS") or (500 if DOMAIN else 0))
 LARGEST_ANONYMOUS_REQUEST = 2**20
+# For each web process. Every such download holds a connection to the database.
+PUBLIC_DOWNLOADS_AT_ONCE = max(1, 32 // int(os.environ.get("WEB_CONCURRENCY") or 1))
 # How long a worker waits for one answer of a classifier.
 CLASSIFIER_SECONDS = float(os.environ.get("LACONIC_CLASSIFIER_SECONDS") or 600)
 

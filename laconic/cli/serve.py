@@ -12,6 +12,7 @@ from laconic.cli.site import open_site
 from laconic.core.errors import LaconicError
 
 HOST = "127.0.0.1"
+CONNECTIONS = 500
 
 
 @click.command()
@@ -20,18 +21,28 @@ HOST = "127.0.0.1"
 def command(port: int, worker: bool) -> None:
     """Run the site and a worker on this computer. Ctrl-C stops both."""
     open_site()
+    from django.conf import settings
+
     from experiments.domain.design.starter import load_starter
+    from laconic.site.lanes import drop_stalled_connections
     from laconic.wsgi import application
 
     try:
         server = waitress.create_server(
-            application, host=HOST, port=port, connection_limit=500, max_request_body_size=sys.maxsize
+            application,
+            host=HOST,
+            port=port,
+            connection_limit=CONNECTIONS,
+            threads=CONNECTIONS,  # they only wait for visitors: see laconic.site.lanes
+            max_request_body_size=sys.maxsize,
+            clear_untrusted_proxy_headers=not settings.DOMAIN,  # a public site has a proxy, whose word it needs
         )
     except OSError as error:
         raise LaconicError(f"Cannot serve on port {port}: {error.strerror}. Choose another with --port.") from error
+    drop_stalled_connections(server.socket)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
     load_starter()
-    _greet(f"http://{HOST}:{port}")
+    _greet(f"https://{settings.DOMAIN}" if settings.DOMAIN else f"http://{HOST}:{port}")
     for stop in (signal.SIGINT, signal.SIGTERM):  # a script's background job starts with the first one ignored
         signal.signal(stop, lambda *_: sys.exit())
     with _background_worker() if worker else nullcontext():

@@ -2,6 +2,8 @@ import json
 import socket
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from urllib.parse import urlsplit
 
 import click
@@ -37,9 +39,9 @@ def command(
     STUDY is the short name in the study's address, or the participants' link of a simulated study on any site."""
     is_link = "://" in study
     _check_served(study if is_link else url)
-    link = study if is_link else url.rstrip("/") + _simulated_copy(study, with_machines)
-    started = time.perf_counter()
-    sessions = send_bots(link, participants, Habits(accuracy, pause, seed=seed), at_once)
+    with nullcontext(study) if is_link else _simulated_copy(study, url, with_machines) as link:
+        started = time.perf_counter()
+        sessions = send_bots(link, participants, Habits(accuracy, pause, seed=seed), at_once)
     seconds, endings = time.perf_counter() - started, Counter(session.ending for session in sessions)
     summary = {
         "link": link,
@@ -66,7 +68,9 @@ def _check_served(url: str) -> None:
         raise LaconicError(f"No site answers at {url}. Start it, or give its address with --url.") from error
 
 
-def _simulated_copy(slug: str, with_machines: bool) -> str:
+@contextmanager
+def _simulated_copy(slug: str, site: str, with_machines: bool) -> Iterator[str]:
+    """Its link. It is open only while the bots play, since it tells anybody who joins it the answers."""
     open_site(migrate=False)
     from django.db import transaction
     from django.urls import reverse
@@ -82,6 +86,12 @@ def _simulated_copy(slug: str, with_machines: bool) -> str:
             study = studies.copy_study(study, study.owner, simulated=True)
             if not with_machines:
                 studies.set_observers(study, [])
+        was_open = study.status == Study.Status.OPEN
         studies.open_study(study)
+        studies.set_status(study, Study.Status.OPEN)  # if an earlier simulation closed it
     click.echo(f"The bots play “{study}”: {reverse('study', args=[study.slug])}", err=True)
-    return reverse("join", args=[study.link])
+    try:
+        yield site.rstrip("/") + reverse("join", args=[study.link])
+    finally:
+        if not was_open:
+            studies.set_status(study, Study.Status.CLOSED)

@@ -1,7 +1,8 @@
 import os
 
 import django
-from django.core.management import call_command
+
+from laconic.site import migrating
 
 
 def open_site(migrate: bool = True) -> None:
@@ -9,4 +10,4 @@ def open_site(migrate: bool = True) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "laconic.settings")
     django.setup()
     if migrate:
-        call_command("migrate", verbosity=0)
+        migrating.migrate()

@@ -1,1 +1,1 @@
-"""What the site's settings plug into Django: file storage, logs and outages."""
+"""What the site's settings plug into Django: file storage, lanes for requests, logs and outages."""

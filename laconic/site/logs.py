@@ -8,6 +8,7 @@ from django.http import HttpRequest
 
 from laconic.site.outages import describe_outage
 
+_STALLED = (TimeoutError, BlockingIOError)
 _GROUP = re.compile(r"\(\?P(<\w+>)[^)]*\)")
 _PRIVATE = [
     (re.compile(r"(?<![0-9a-f])[0-9a-f]{16,40}(?![0-9a-f])"), "<token>"),  # a photo's digest is longer
@@ -33,6 +34,8 @@ class Formatter(logging.Formatter):
             record.msg, record.exc_info, record.exc_text = f"{record.msg}. {outage}", None, None
         elif 400 <= getattr(record, "status_code", 0) < 500:  # the visitor's fault, so there is no code to look into
             record.exc_info = record.exc_text = None
+        elif record.name == "gunicorn.error" and record.exc_info and isinstance(record.exc_info[1], _STALLED):
+            record.msg, record.exc_info, record.exc_text = "Dropped a connection that had stalled", None, None
         line = super().format(record)
         for pattern, stand_in in _PRIVATE:
             line = pattern.sub(stand_in, line)

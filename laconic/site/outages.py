@@ -12,6 +12,11 @@ class Outage(StrEnum):
     STORE = "The photo store is not answering"
 
 
+def postgres_code(error: BaseException | None) -> str | None:
+    """Of an error of psycopg 2, or of psycopg 3, which Django prefers wherever it is installed."""
+    return getattr(error, "pgcode", None) or getattr(error, "sqlstate", None)
+
+
 def outage_behind(error: BaseException | None) -> Outage | None:
     """Looks at what led to the error too, since a rollback on a full disk may fail with an error of its own."""
     if error is None:
@@ -19,7 +24,7 @@ def outage_behind(error: BaseException | None) -> Outage | None:
     if (
         (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT))
         or getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
-        or getattr(error, "pgcode", None) == "53100"
+        or postgres_code(error) == "53100"
     ):
         return Outage.FULL_DISK
     if type(error).__module__.startswith("botocore."):  # by name, since importing it is slow

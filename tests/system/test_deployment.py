@@ -6,23 +6,17 @@ import json
 import os
 import re
 import secrets
-import shutil
-import ssl
 from http.cookies import SimpleCookie
 
 import pytest
 import urllib3
-import yaml
 from PIL import Image
 
-from tests.services import free_port, missing, wait_until
+from tests.services import free_port
+from tests.system.proxy import SERVICES, on_loopback, start_servers_and_proxy
 from tests.system.site import ROOT
 
-COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
-SERVICES = COMPOSE["services"]
 PUBLIC = {"LACONIC_DOMAIN": "localhost", "LACONIC_SECRET_KEY": secrets.token_hex(32)}
-# A certificate from Caddy's own authority, which it is not to install, and nothing beyond loopback.
-ON_LOOPBACK = "admin off\nlocal_certs\nskip_install_trust\nauto_https disable_redirects\ndefault_bind 127.0.0.1"
 
 
 def test_only_the_proxy_is_open_to_the_world_and_no_secret_has_a_default():
@@ -46,20 +40,14 @@ def test_the_deployment_check_is_clean(site):
     ],
 )
 def test_unsafe_settings_refuse_to_start(site, service, name, value):
-    result = site.attempt(*on_loopback(site, SERVICES[service]["command"]), **PUBLIC | {name: value})
+    result = site.attempt(*on_loopback(site.port, SERVICES[service]["command"]), **PUBLIC | {name: value})
     assert result.returncode != 0
     assert name in result.stderr
     assert "Traceback" not in result.stderr
 
 
-def on_loopback(site, command):
-    return [re.sub(r"[\d.]+:8000", f"127.0.0.1:{site.port}", part) for part in command]
-
-
 @pytest.fixture
 def public(stack, postgres, redis):
-    if not shutil.which("caddy"):
-        missing("Caddy 2.11", "see caddyserver.com")
     postgres.stop()
     postgres.start(*SERVICES["postgres"]["command"][1:])
     redis.stop()
@@ -70,22 +58,14 @@ def public(stack, postgres, redis):
     stack.run(*SERVICES["migrate"]["command"])
     stack.sql("DELETE FROM experiments_job")  # the starter study's, which take minutes
     stack.make_study(per_class=1, trials_per_person=3, judgements_wanted=None)
-    stack.web = stack.listen(stack.port, *on_loopback(stack, SERVICES["web"]["command"]))
+    start_servers_and_proxy(stack, port)
     stack.start(*SERVICES["worker"]["command"])
     for service in ("web", "worker", "postgres", "redis"):
-        check = on_loopback(stack, SERVICES[service]["healthcheck"]["test"][1:])
+        check = on_loopback(stack.port, SERVICES[service]["healthcheck"]["test"][1:])
         stack.run(*(str({"5432": postgres.port, "6379": redis.port}.get(part, part)) for part in check))
 
-    caddyfile = COMPOSE["configs"]["Caddyfile"]["content"].replace("admin off", ON_LOOPBACK)
-    caddyfile = caddyfile.replace("${LACONIC_DOMAIN}", f"localhost:{port}")
-    (stack.folder / "Caddyfile").write_text(caddyfile.replace("web:8000", f"127.0.0.1:{stack.port}"))
-    command = [part.removeprefix("/etc/caddy/") for part in SERVICES["proxy"]["command"]]
-    stack.listen(port, *command, XDG_DATA_HOME=str(stack.folder), XDG_CONFIG_HOME=str(stack.folder))
-    wait_until(lambda: "certificate obtained successfully" in stack.log)
-    trust = ssl.create_default_context(cafile=stack.folder / "caddy/pki/authorities/local/root.crt")
-
     assert stack.fetch("/join/test/").headers["Location"].startswith("https://")
-    stack.connect = lambda: http.client.HTTPSConnection("localhost", port, context=trust, timeout=60)
+    stack.connect = lambda: http.client.HTTPSConnection("localhost", port, context=stack.trust, timeout=60)
     stack.url = f"https://localhost:{port}"
     return stack
 
@@ -138,6 +118,7 @@ def test_the_site_works_over_https_and_its_logs_keep_no_secret(public):
     assert public.fetch(f"/run/{key}/nowhere?PROLIFIC_PID=PERSON-7").status == 404
     assert public.fetch(f"{welcome}nowhere").status == 404
     public.kill(public.web)
+    assert public.act(token, 0, 1).status == 200  # the game has a server of its own
     assert public.fetch(f"/run/{key}/?PROLIFIC_PID=PERSON-7").status == 502
     assert "Bad Request" in public.log
     assert "connection refused" in public.log

@@ -55,6 +55,7 @@ def test_bots_a_busy_port_ctrl_c_and_a_second_start(site):
     stored = """SELECT is_simulated, COUNT(*) FROM experiments_action JOIN experiments_trial t ON trial_id = t.id
                 JOIN experiments_cell c ON cell_id = c.id JOIN experiments_study s ON study_id = s.id GROUP BY 1"""
     assert (summary["finished"], site.sql(stored)) == (5, [(True, summary["actions"])])
+    assert site.sql("SELECT status FROM experiments_study WHERE is_simulated") == [("closed",)]
     assert "not the link of a simulated study" in site.attempt("laconic", "simulate", site.url + "/join/test/").stderr
 
     second = site.attempt("laconic", "serve", "--port", str(site.port))
@@ -72,6 +73,14 @@ def test_bots_a_busy_port_ctrl_c_and_a_second_start(site):
 
     serve(site, "--no-worker")
     assert site.sql(stored) == [(True, summary["actions"])]
+
+
+def test_with_a_domain_it_believes_the_proxy_that_a_request_came_by_https(site):
+    site.make_study()
+    serve(site, "--no-worker", LACONIC_DOMAIN="localhost")
+    assert "Play:     https://localhost/" in site.log
+    assert site.fetch("/join/test/").status == 301
+    assert site.fetch("/join/test/", **{"X-Forwarded-Proto": "https"}).status == 200
 
 
 def test_without_weights_people_can_play_and_the_job_says_why(site):

@@ -11,13 +11,15 @@ IN_SECRET_CHALLENGE = Q(study__challenge__first_published_at__isnull=False, stud
 
 
 def in_play() -> Q:
-    """The study takes people in, or may again, or has closed with somebody inside who is still allowed to finish."""
+    """The study takes people in, or may again, or has closed with somebody inside who is still allowed to finish.
+
+    A simulated study never is: its bots are told every answer anyway."""
     playing = Session.objects.filter(status=Session.Status.PLAYING, is_preview=False, withdrawn_at=None)
     recent = playing.filter(last_trial_at__gte=idle_since()).values("study")
     # A slow player may still be on a picture that they began over half an hour ago.
     mid_trial = Trial.objects.filter(outcome=Trial.UNDER_WAY, session__is_preview=False).values("session__study")
     is_live = Q(status__in=[Study.Status.OPEN, Study.Status.PAUSED]) | Q(pk__in=recent) | Q(pk__in=mid_trial)
-    return Q(study__in=Study.objects.filter(is_live))
+    return Q(study__in=Study.objects.filter(is_live, is_simulated=False))
 
 
 def public_studies() -> QuerySet[Study]:

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 
 from experiments.views.base.errors import trouble
 from experiments.views.base.limits import TooManyGuesses, too_many
+from laconic.site.headers import body_length
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; "
@@ -20,9 +21,8 @@ class Safeguards:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        length = str(request.META.get("CONTENT_LENGTH", ""))
         # Django spools uploads of any size to disk before a view can refuse them.
-        if length.isdecimal() and int(length) > settings.LARGEST_ANONYMOUS_REQUEST and request.user.is_anonymous:
+        if body_length(request.META) > settings.LARGEST_ANONYMOUS_REQUEST and request.user.is_anonymous:
             response = trouble(request, 413, "Too large", "Log in before you send a file.")
         else:
             response = self.get_response(request)

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import re_path
 from django.utils.translation import gettext
 
-from experiments.domain.base import store
+from experiments.domain.base import statements, store
 from experiments.domain.play import turns
 from experiments.domain.play.assignment import next_trial
 from experiments.models import Cell, Photo, Trial
@@ -48,7 +48,7 @@ def game_request(view: Callable[[HttpRequest, str], HttpResponse]) -> Callable[.
             return HttpResponse(status=405, headers={"Allow": "POST"})
         connection.health_check_done = True  # spares a round trip: the game sends a failed request again anyway
         try:
-            return view(request, token)
+            return statements.with_prepared(lambda: view(request, token))
         except ObjectDoesNotExist:
             return HttpResponse("There is no such trial.", "text/plain", status=404)
         except LaconicError as error:
@@ -68,7 +68,7 @@ def next_frame(request: HttpRequest, token: str) -> HttpResponse:
 
 @game_request
 def act(request: HttpRequest, token: str) -> HttpResponse:
-    return _reply(turns.act(token, _read_action(request.read(MAX_BODY_BYTES))))
+    return _reply(turns.act(token, _read_action(request.body[:MAX_BODY_BYTES])))
 
 
 def _read_action(body: bytes) -> turns.Request:

@@ -17,7 +17,7 @@ from experiments.domain.base import allowances, store
 from experiments.domain.publishing import gallery, gallery_files, publicity, replays
 from experiments.domain.publishing.gallery import Selection
 from experiments.models import Photo, Study
-from experiments.views.base.downloads import attachment, streamed_attachment
+from experiments.views.base.downloads import attachment, public_attachment, streamed_attachment
 from experiments.views.base.guards import View, study_view
 from experiments.views.base.limits import too_many, visitor_address
 from laconic.analysis.terms import CONFIDENT, MINIMAL, PEOPLE
@@ -30,7 +30,7 @@ from laconic.files.zips import zip_chunks
 
 IMAGES_A_PAGE = 200  # about: fewer photos are shown when each has many
 MOST_PHOTOS_A_PAGE = 48
-ZIPS_PER_ADDRESS = 20  # in a period: each holds a thread for as long as it takes
+ZIPS_PER_ADDRESS = 20  # in a period
 
 
 @never_cache
@@ -114,7 +114,8 @@ def images_zip(request: HttpRequest, everything: Selection, photo_id: str = "") 
         raise Http404
     if selection.public and not allowances.take(f"zip {visitor_address(request)}", ZIPS_PER_ADDRESS):
         return too_many(request, "Too many downloads")
-    return streamed_attachment(zip_chunks(gallery_files.members(selection)), gallery_files.zip_name(selection))
+    chunks, name = zip_chunks(gallery_files.members(selection)), gallery_files.zip_name(selection)
+    return public_attachment(request, chunks, name) if selection.public else streamed_attachment(chunks, name)
 
 
 def classes(request: HttpRequest, everything: Selection) -> HttpResponseBase:

@@ -1,0 +1,77 @@
+"""Keeps slow connections and heavy pages from holding up the game, under any threaded web server.
+
+The server has a thread for every request, which does the waiting: it reads the body and writes the reply. Django runs
+in a lane, which is a few threads with a database connection each. A lane never waits for a visitor, and the game has
+one to itself.
+"""
+
+import io
+import socket
+import struct
+import sys
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from django.db import connections
+
+from laconic.site.headers import body_length, has_usable_charset
+
+GAME_PATH = "/play/"
+PARTICIPANTS_PATHS = ("/join/", "/run/", "/static/", "/health/")
+SMALL_BODY_BYTES = 2**20
+STALLED_AFTER_SECONDS = 120
+# A thread that wants Python's lock gets it from a busy one after this long. An action needs it a dozen times.
+SWITCH_SECONDS = 0.0005
+
+
+class Lanes:
+    def __init__(self, application: WSGIApplication) -> None:
+        self._application = application
+        self._game = ThreadPoolExecutor(4, "game")
+        self._participants_pages = ThreadPoolExecutor(2, "participants")
+        self._other_pages = ThreadPoolExecutor(4, "pages")
+        sys.setswitchinterval(SWITCH_SECONDS)
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if not has_usable_charset(environ):
+            start_response("415 Unsupported Media Type", [("Content-Type", "text/plain")])
+            return [b"The Content-Type names a charset that this site does not read. Send UTF-8.\n"]
+        path = environ["PATH_INFO"]
+        if path.startswith(GAME_PATH):
+            return self._run_in(self._game, environ, start_response)
+        if body_length(environ) > SMALL_BODY_BYTES:
+            # An upload, which Django reads only if it may be sent. It takes as long as its sender does.
+            response = self._application(environ, start_response)
+        else:
+            lane = self._participants_pages if path.startswith(PARTICIPANTS_PATHS) else self._other_pages
+            response = self._run_in(lane, environ, start_response)
+        return _closing_connections(response)
+
+    def _run_in(
+        self, lane: ThreadPoolExecutor, environ: WSGIEnvironment, start_response: StartResponse
+    ) -> Iterable[bytes]:
+        environ["wsgi.input"] = io.BytesIO(environ["wsgi.input"].read(min(body_length(environ), SMALL_BODY_BYTES)))
+        return lane.submit(self._application, environ, start_response).result()
+
+
+def _closing_connections(response: Any) -> Any:
+    """An upload or a streamed download opens a database connection in the server's thread, which must not keep it."""
+    close = response.close
+
+    def close_with_connections() -> None:
+        try:
+            close()
+        finally:
+            connections.close_all()
+
+    response.close = close_with_connections  # not a wrapper: the server sends a file faster if it sees that it is one
+    return response
+
+
+def drop_stalled_connections(listener: socket.socket) -> None:
+    """Has Linux end a connection that stops in the middle of a request or a reply. Each inherits these options."""
+    if sys.platform == "linux" and listener.family != socket.AF_UNIX:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED_AFTER_SECONDS * 1000)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", STALLED_AFTER_SECONDS, 0))

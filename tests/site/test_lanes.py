@@ -1,0 +1,40 @@
+import io
+
+import pytest
+from django.core.wsgi import get_wsgi_application
+from django.test import RequestFactory
+
+from laconic.site.headers import body_length
+from laconic.site.lanes import Lanes
+
+FORM, FILES = "application/x-www-form-urlencoded", "multipart/form-data; boundary=b"
+
+
+def status_of(path, content_type):
+    environ = RequestFactory().post(path).environ | {"CONTENT_TYPE": content_type, "wsgi.input": io.BytesIO()}
+    statuses = []
+    Lanes(get_wsgi_application())(environ, lambda status, headers: statuses.append(int(status[:3])))
+    return statuses[0]
+
+
+@pytest.mark.parametrize("path", ["/login/", f"/play/{'a' * 32}/act"])
+@pytest.mark.parametrize(
+    "content_type",
+    [
+        *(f"{FILES}; charset={name}" for name in ("hex", "idna", "undefined", "utf-16", "a\0", "nonsense")),
+        f"{FORM}; charset=iso-8859-1",
+        f"{FORM}; charset*=nonsense''%41",
+    ],
+)
+def test_a_charset_that_cannot_be_read_is_refused(path, content_type):
+    assert status_of(path, content_type) == 415
+
+
+@pytest.mark.parametrize("content_type", ["", FORM, f"{FORM};charset=UTF-8", "text/plain; charset=ISO-8859-1"])
+def test_usual_charsets_reach_the_view(content_type):
+    assert status_of(f"/play/{'a' * 32}/act", content_type) == 400
+
+
+@pytest.mark.parametrize(("text", "length"), [("12", 12), ("+1_2 ", 12), ("", 0), ("-1", 0), ("²", 0), ("9" * 5000, 0)])
+def test_a_length_is_read_as_django_reads_it(text, length):
+    assert body_length({"CONTENT_LENGTH": text}) == length
