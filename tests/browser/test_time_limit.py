@@ -93,6 +93,18 @@ def test_a_detour_keeps_the_time_that_was_spent_looking(open_tab, detour):
     assert 300_000 <= Action.objects.get().looked_ms < 360_000
 
 
+def test_waiting_on_a_dropped_connection_costs_no_time_even_after_a_reload(open_tab):
+    player = with_clock(open_tab(make_study(time_limit=60))).start()
+    player.page.route("**/act", lambda route: route.abort())
+    player.page.keyboard.press("Space")
+    player.page.clock.fast_forward("05:00")
+    player.page.reload()
+    player.page.unroute("**/act")
+    player.wait()
+    player.enhance()
+    assert Action.objects.get().kind == "enhance"
+
+
 def test_another_device_takes_the_frames_age_from_the_server(open_tab):
     study = make_study(time_limit=60)
     open_tab(study, "?id=p1").start().page.close()

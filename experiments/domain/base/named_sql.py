@@ -14,7 +14,10 @@ PLACEHOLDER = re.compile(r"%\((\w+)\)s")
 def run(sql: str, **values: Any) -> list[tuple]:
     """The statement's rows. Each `%(name)s` takes the value of that name, or all its items if that is a list."""
     template, names = _split(sql)
-    groups = [value if isinstance(value := values[name], list) else [value] for name in names]
+    ordered = [values[name] for name in names]
+    if list not in map(type, ordered):  # as in every action, which is spared the work below
+        return statements.run(template, ordered)
+    groups = [value if type(value) is list else [value] for value in ordered]
     return statements.run(template % tuple(map(statements.marks, groups)), list(chain.from_iterable(groups)))
 
 

@@ -41,13 +41,14 @@ export class Stopwatch {
 
   stop() {
     const times = this.read();
+    this.#save(true); // if the action never arrives and the person reloads, the wait for it costs them nothing
     this.#frame = null;
     return times;
   }
 
-  #save() {
+  #save(isPaused = this.#isPaused) {
     if (!this.read()) return;
-    const clock = { frame: this.#frame, looked: this.looked, away: this.away, isPaused: this.#isPaused, savedAt: Date.now() };
+    const clock = { frame: this.#frame, looked: this.looked, away: this.away, isPaused, savedAt: Date.now() };
     try {
       localStorage[STORAGE_KEY] = JSON.stringify(clock);
     } catch {
