@@ -1,10 +1,20 @@
 """Classifiers by name. Importing this module does not import torch."""
 
+import enum
 import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol, cast
 
-from classifiers import plugins
+from PIL import Image
+
+from classifiers import baselines, plugins
+from classifiers.chat import endpoint
+from classifiers.chat.model import ChatModel
+from classifiers.chat.replies import Replies, RepliesOnDisk
 from classifiers.mapping import ClassMapping
+from classifiers.options import Options, chat_question, class_prompts
 from classifiers.protocol import TraceableClassifier
+from classifiers.square import InSquare, in_square
 from laconic.core.errors import LaconicError
 
 DEFAULT_NETWORKS = (
@@ -13,32 +23,136 @@ DEFAULT_NETWORKS = (
     "convnext_tiny.fb_in1k",
     "vit_small_patch16_224.augreg_in21k_ft_in1k",
 )
-# No slash and no other prefix: timm would follow `hf-hub:` or `local-dir:` to wherever they point.
-_NETWORK = re.compile(r"(torchvision:)?\w[\w-]*(\.[\w-]+)?(?P<file>@.+)?", re.ASCII)
+# Known to work, on any classes. Each comes with what a researcher needs to know to choose it.
+SUGGESTED = {
+    "hf:google/siglip-base-patch16-224": "zero-shot, from the class names; a download of 0.8 GB",
+    "probe:hf:facebook/dinov2-small": "learns from the training collection; a download of 0.1 GB",
+}
+
+
+class Kind(enum.Enum):
+    IMAGENET = enum.auto()  # of timm or torchvision
+    HUGGING_FACE = "hf:"
+    PROBE = "probe:"
+    CHAT = "chat:"
+    BASELINE = enum.auto()
+    PLUGIN = enum.auto()
+
+
+# No slash and no other prefix in a timm name: timm would follow `hf-hub:` or `local-dir:` to wherever they point.
+_TIMM = r"\w[\w-]*(?:\.[\w-]+)?(?:@(?P<file>.+))?"
+_HUGGING_FACE = r"hf:(?:\w[\w.-]*/\w[\w.-]*(?:@\w[\w.-]*)?|(?P<folder>[/.~].*))"
+_NAMES = {
+    Kind.IMAGENET: f"(?:torchvision:)?{_TIMM}",
+    Kind.HUGGING_FACE: _HUGGING_FACE,
+    Kind.PROBE: f"probe:(?:{_HUGGING_FACE}|{_TIMM})",
+    Kind.CHAT: r"chat:[\w@][\w.:/@+-]*",
+}
+
+
+class Storable(Protocol):
+    def dumps(self) -> bytes: ...
+
+
+def kind_of(name: str) -> Kind:
+    if name in baselines.BASELINES:
+        return Kind.BASELINE
+    if name in plugins.installed():
+        return Kind.PLUGIN
+    prefixed = (kind for kind in (Kind.HUGGING_FACE, Kind.PROBE, Kind.CHAT) if name.startswith(str(kind.value)))
+    return next(prefixed, Kind.IMAGENET)
 
 
 def needs_members(name: str) -> bool:
-    """Whether this is an ImageNet network, which knows a class only by its ImageNet members."""
-    return name not in plugins.installed()
+    """Whether this is an ImageNet network, which knows a class only by its ImageNet members.
+
+    Of a model on Hugging Face, that is known only once it is loaded.
+    """
+    return kind_of(name) is Kind.IMAGENET
+
+
+def needs_training(name: str) -> bool:
+    return kind_of(name) in (Kind.BASELINE, Kind.PROBE)
 
 
 def check_name(name: str, local_files: bool) -> None:
     """Refuse a malformed name, or one that points to a file unless that is allowed. Loads nothing."""
-    if name in plugins.installed():
+    if (kind := kind_of(name)) not in _NAMES:
         return
-    if not (match := _NETWORK.fullmatch(name)):
+    if not (match := re.fullmatch(_NAMES[kind], name, re.ASCII)):
+        if repository := re.fullmatch(r"(?:hf:)?(?:https://huggingface\.co/)?(\w[\w.-]*/\w[\w.-]*)/?", name):
+            raise LaconicError(f"“{name}” is not a classifier's name. For Hugging Face, write hf:{repository[1]}")
         raise LaconicError(
-            f"“{name}” is not a classifier's name. Give a timm name (resnet50.a1_in1k), a torchvision name "
-            "(torchvision:googlenet), either of them followed by @FILE for your own weights, or the name of a plug-in."
+            f"“{name}” is not a classifier's name. Give one like resnet50.a1_in1k (timm), torchvision:googlenet, "
+            "hf:google/siglip-base-patch16-224, probe:hf:facebook/dinov2-small or chat:MODEL, or a plug-in's."
         )
-    if match["file"] and not local_files:
-        raise LaconicError(f"“{name}” names a weights file on the server, which only an admin may do")
+    if any(match.groupdict().values()) and not local_files:
+        raise LaconicError(f"“{name}” names weights in a file on the server, which only an admin may do")
+    if kind is Kind.CHAT:
+        endpoint.check_model(name.removeprefix("chat:"))
 
 
-def load(name: str, mapping: ClassMapping) -> TraceableClassifier:
+def prompts_for(
+    name: str, class_names: Sequence[str], template: str = "", own: Mapping[str, str] = {}, question: str = ""
+) -> tuple[str, ...]:
+    """The texts that a classifier of this name would be given, if it reads any."""
+    if (kind := kind_of(name)) is Kind.CHAT:
+        return (chat_question(class_names, question),)
+    return class_prompts(class_names, template, own) if kind is Kind.HUGGING_FACE else ()
+
+
+def load(
+    name: str, mapping: ClassMapping, options: Options = Options(), replies: Replies | None = None
+) -> TraceableClassifier:
+    """A classifier that needs no training. A chat model keeps its replies in `replies`, or else on the disk."""
     check_name(name, local_files=True)
-    if not needs_members(name):
-        return plugins.load(name, mapping.names)
+    if needs_training(name):
+        raise LaconicError(f"{name} learns from training photos, and was given none")
+    return shown(_load(name, mapping, options, replies), options)
+
+
+def fit(
+    name: str, images: Iterable[Image.Image], labels: Sequence[int], class_names: Sequence[str], options: Options
+) -> tuple[TraceableClassifier, bytes]:
+    """A baseline or probe, and the bytes that `restore` makes it from again. It learns on what it will be shown."""
+    check_name(name, local_files=True)
+    images = map(in_square, images) if options.square else images
+    fitted: TraceableClassifier
+    if kind_of(name) is Kind.PROBE:
+        from classifiers import probes
+
+        fitted = probes.fit(name.removeprefix("probe:"), options.revision, images, labels, class_names)
+    else:
+        fitted = baselines.fit(name, images, labels, len(class_names), class_names=class_names)
+    return shown(fitted, options), cast(Storable, fitted).dumps()
+
+
+def restore(name: str, data: bytes, options: Options) -> TraceableClassifier:
+    if kind_of(name) is not Kind.PROBE:
+        return shown(baselines.loads(data), options)
+    check_name(name, local_files=True)
+    from classifiers import probes
+
+    return shown(probes.loads(name.removeprefix("probe:"), options.revision, data), options)
+
+
+def shown(classifier: TraceableClassifier, options: Options) -> TraceableClassifier:
+    """The classifier, looking at whatever the options say."""
+    return InSquare(classifier) if options.square else classifier
+
+
+def _load(name: str, mapping: ClassMapping, options: Options, replies: Replies | None) -> TraceableClassifier:
+    match kind_of(name):
+        case Kind.PLUGIN:
+            return plugins.load(name, mapping.names)
+        case Kind.CHAT:
+            (question,) = options.prompts or prompts_for(name, mapping.names)
+            replies = RepliesOnDisk() if replies is None else replies
+            return ChatModel(name.removeprefix("chat:"), question, mapping.names, replies)
+        case Kind.HUGGING_FACE:
+            from classifiers.hugging_face import towers
+
+            return towers.classifier(name.removeprefix("hf:"), mapping, options)
     members = mapping.member_indices()
     from classifiers.network import MemberMeans, Network
     from classifiers.zoo import build

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from laconic.core.errors import LaconicError
 
 DATA = Path(__file__).parent / "data"
+IMAGENET_CLASSES = 1000
 
 
 class ImageNetClass(NamedTuple):

@@ -8,9 +8,10 @@ import numpy as np
 from PIL import Image
 
 from classifiers import runtimes
+from classifiers.mapping import IMAGENET_CLASSES
 from classifiers.protocol import TraceableClassifier, stretched_to
 from classifiers.runtimes.base import probes
-from classifiers.zoo import IMAGENET_CLASSES, Model
+from classifiers.zoo import Model
 from laconic.core.errors import LaconicError
 from laconic.core.search.judge import WIDEST_ERROR, Estimator
 
@@ -22,7 +23,7 @@ class Network(TraceableClassifier):
     """Safe to call from many threads. An image's scores never depend on what else is being classified."""
 
     def __init__(self, model: Model, head: Head, runtime: runtimes.Runtime | None = None) -> None:
-        self.source, self.weights_hash = model.source, model.weights_hash
+        self.source, self.weights_hash, self.revision = model.source, model.weights_hash, model.revision
         self._size, self.input_handling = model.size, stretched_to(model.size)
         self._head, self._runtime = head, runtime or runtimes.best(model)
         self.threads, self.photos_at_once = self._runtime.threads, self._runtime.photos_at_once
@@ -60,16 +61,17 @@ class Network(TraceableClassifier):
 
 
 class MemberMeans:
-    """The head of an ImageNet network: the mean of each class's members. A sum would favour classes with many."""
+    """The head of an image classifier: the mean of each class's members. A sum would favour classes with many."""
 
-    def __init__(self, members: list[list[int]]) -> None:
+    def __init__(self, members: list[list[int]], outputs: int = IMAGENET_CLASSES) -> None:
+        self._outputs = outputs
         self._members = np.concatenate(members)
         self._counts = np.array([len(each) for each in members])
         self._starts = self._counts.cumsum() - self._counts
 
     def __call__(self, logits: np.ndarray) -> np.ndarray:
-        if logits.shape != (IMAGENET_CLASSES,):
-            raise LaconicError(f"the network has {logits.size:,} outputs, not ImageNet's 1,000")
+        if logits.shape != (self._outputs,):
+            raise LaconicError(f"the network has {logits.size:,} outputs, not {self._outputs:,}")
         logits = logits[self._members].astype(np.float64)
         scores = np.add.reduceat(np.exp(logits - logits.max()), self._starts) / self._counts
         return scores / scores.sum()

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from classifiers.batching import Batcher
 from classifiers.protocol import Classifier, LabelOnlyClassifier, TraceableClassifier, answers_as_scores
 from laconic.core.errors import LaconicError
 
@@ -33,11 +34,21 @@ class Plugin(TraceableClassifier):
         self.source = str(getattr(classifier, "source", source))
         self.weights_hash = str(getattr(classifier, "weights_hash", ""))
         self.input_handling = str(getattr(classifier, "input_handling", ""))
+        self.revision = str(getattr(classifier, "revision", ""))
+        self.device = str(getattr(classifier, "device", ""))
+        self._batcher = None
+        if (batch_size := int(getattr(classifier, "batch_size", 1))) > 1:
+            self._batcher = Batcher(lambda batch: self._scores(list(batch)), batch_size)
+            self.threads = 2 * batch_size  # while one batch runs, the searches of another choose their next images
+        self.photos_at_once = self.threads
         self.probabilities([Image.new("RGB", (8, 8), "grey")])  # refuse it now, not in the middle of a study
 
     def probabilities(self, images: Sequence[Image.Image]) -> np.ndarray:
         if not images:
             return np.empty((0, len(self._names)))
+        return self._batcher([_boxed(image) for image in images]) if self._batcher else self._scores(images)
+
+    def _scores(self, images: Sequence[Image.Image]) -> np.ndarray:
         # Copies, since sources are shared, and `thumbnail` and its like change an image in place.
         copies = [image.copy() for image in images]
         return self._from_answers(copies) if self.label_only else self._from_probabilities(copies)
@@ -62,6 +73,13 @@ class Plugin(TraceableClassifier):
             raise LaconicError(f"{self.source} answered {unknown[0]!r}, which is neither a class's name nor None")
         positions = [None if answer is None else self._names.index(answer) for answer in answers]
         return answers_as_scores(positions, len(self._names))
+
+
+def _boxed(image: Image.Image) -> np.ndarray:
+    """An array whose one element is the image itself, so that images of different sizes can share a batch."""
+    box = np.empty((), object)
+    box.fill(image)
+    return box
 
 
 def installed() -> dict[str, EntryPoint]:

@@ -20,14 +20,15 @@ class LabelOnlyClassifier(Protocol):
 class TraceableClassifier:
     """A loaded classifier, with the facts that a study records about it. What it does not report is empty."""
 
-    source = ""  # where the model comes from, for citing
-    weights_hash = ""
-    revision = ""  # the commit of its repository
+    source: str = ""  # where the model comes from, for citing
+    weights_hash: str = ""
+    revision: str = ""  # the commit of its repository
     prompts: tuple[str, ...] = ()  # the texts that it was given
-    input_handling = ""  # completes the sentence "It saw …"
-    label_only = False  # if so, its probabilities come from `answers_as_scores`, and it gets no search
-    threads = 1  # how many threads may call it at once
-    photos_at_once = 1  # how many photos a worker should take on together
+    input_handling: str = ""  # completes the sentence "It saw …"
+    label_only: bool = False  # if so, its probabilities come from `answers_as_scores`, and it gets no search
+    threads: int = 1  # how many threads may call it at once
+    photos_at_once: int = 1  # how many photos a worker should take on together
+    device: str = ""  # what it runs on, such as CPU or the name of a graphics card
 
     def probabilities(self, images: Sequence[Image.Image]) -> np.ndarray:
         raise NotImplementedError

@@ -74,7 +74,7 @@ def fit(
         raise LaconicError(f"There is no baseline called “{name}”. Choose from {', '.join(METHODS)}.")
     method = METHODS[name]
     targets = np.asarray(labels, dtype=np.int64)
-    _check_labels(targets, class_count, class_names)
+    check_labels(targets, class_count, class_names)
     pixels = _training_pixels(name, images)
     if len(pixels) != len(targets):
         raise LaconicError(f"There are {len(pixels):,} training images, but {len(targets):,} labels")
@@ -89,14 +89,14 @@ def fit(
     return Fitted({key: np.array(value) for key, value in settings.items()} | method.learn(features, targets))
 
 
-def _check_labels(labels: np.ndarray, class_count: int, class_names: Sequence[str]) -> None:
+def check_labels(labels: np.ndarray, class_count: int, class_names: Sequence[str]) -> None:
     if class_count < 2:
         raise LaconicError("A baseline needs at least two classes")
     if ((labels < 0) | (labels >= class_count)).any():
         raise LaconicError(f"Labels must lie between 0 and {class_count - 1}")
     if len(empty := np.setdiff1d(range(class_count), labels)):
         names = ", ".join(class_names[label] if class_names else f"class {label}" for label in empty)
-        raise LaconicError(f"There is no training photo of {names}. A baseline needs at least one of every class.")
+        raise LaconicError(f"There is no training photo of {names}. Training needs at least one of every class.")
 
 
 def shrunk(name: str, image: Image.Image) -> Image.Image:

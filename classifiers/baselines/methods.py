@@ -109,7 +109,7 @@ def _learn_linear_svm(features: np.ndarray, labels: np.ndarray) -> Weights:
     return {"slopes": svm.coef_, "intercepts": svm.intercept_}
 
 
-def _linear_margins(weights: Weights) -> Scorer:
+def linear_margins(weights: Weights) -> Scorer:
     return _one_by_one(lambda row: _per_class(weights["slopes"] @ row + weights["intercepts"]))
 
 
@@ -190,7 +190,7 @@ METHODS = {
         _remember,
         partial(_neighbours, k=NEIGHBOURS),
     ),
-    "hog-svm": Method("HOG features with a linear SVM", _learn_linear_svm, _linear_margins, _hog, side=64),
+    "hog-svm": Method("HOG features with a linear SVM", _learn_linear_svm, linear_margins, _hog, side=64),
     "hog-rbf-svm": Method("HOG features with an RBF SVM", _learn_rbf_svm, _rbf_margins, _hog, side=64),
     "small-network": Method(
         f"A fully connected network with one hidden layer of {HIDDEN_UNITS} units", _learn_network, _network_logits

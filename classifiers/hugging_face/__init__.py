@@ -1,0 +1,1 @@
+"""Models of the transformers library: zero-shot models, image classifiers, and backbones for probes."""

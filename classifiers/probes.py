@@ -1,0 +1,92 @@
+"""Linear probes: a frozen backbone's embeddings, classified by a logistic regression that is fitted on them."""
+
+import io
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from classifiers import runtimes, zoo
+from classifiers.baselines.calibration import calibrate, log_probabilities
+from classifiers.baselines.fitted import check_labels, hash_of
+from classifiers.baselines.methods import Method, Weights, linear_margins
+from classifiers.network import Network
+from laconic.core.errors import LaconicError
+
+INVERSE_PENALTY = 100  # scikit-learn's C, for embeddings of length 1
+PHOTOS_AT_ONCE = 64
+
+
+class Backbone(NamedTuple):
+    model: zoo.Model
+    runtime: runtimes.Runtime
+
+
+class Probe(Network):
+    def __init__(self, backbone: Backbone, arrays: Weights) -> None:
+        self._arrays, self._margins = arrays, linear_margins(arrays)
+        super().__init__(backbone.model, self._class_scores, backbone.runtime)
+        self.weights_hash = hash_of(arrays)  # which covers the backbone's
+        self.source = (
+            f"A linear probe, fitted by Laconic on {int(arrays['training_count']):,} images, "
+            f"on the embeddings of {backbone.model.source}"
+        )
+
+    def _class_scores(self, embedding: np.ndarray) -> np.ndarray:
+        margins = self._margins(_unit_length(embedding[None]))
+        return np.exp(log_probabilities(margins, float(self._arrays["sharpness"])))[0]
+
+    def dumps(self) -> bytes:
+        file = io.BytesIO()
+        np.savez(file, allow_pickle=False, **self._arrays)
+        return file.getvalue()
+
+
+def fit(name: str, revision: str, images: Iterable[Image.Image], labels: Sequence[int], names: Sequence[str]) -> Probe:
+    """`name` is the backbone's. The labels are positions among the classes' names."""
+    targets = np.asarray(labels, dtype=np.int64)
+    check_labels(targets, len(names), names)
+    backbone = _backbone(name, revision)
+    pixels = (np.asarray(image.resize(backbone.model.size, Image.Resampling.BILINEAR)) for image in images)
+    lots = iter(lambda: list(islice(pixels, PHOTOS_AT_ONCE)), [])
+    features = _unit_length(np.concatenate([backbone.runtime.exact(lot) for lot in lots]))
+    facts = {
+        "backbone_hash": backbone.model.weights_hash,
+        "training_count": len(targets),
+        "sharpness": calibrate(Method("A linear probe", _learn, linear_margins), features, targets),
+    }
+    return Probe(backbone, {key: np.array(value) for key, value in facts.items()} | _learn(features, targets))
+
+
+def loads(name: str, revision: str, data: bytes) -> Probe:
+    arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False))
+    backbone = _backbone(name, revision)
+    if backbone.model.weights_hash != str(arrays["backbone_hash"]):
+        raise LaconicError(f"the weights of {name} here are not those that the probe was fitted on")
+    return Probe(backbone, arrays)
+
+
+@lru_cache(maxsize=1)
+def _backbone(name: str, revision: str) -> Backbone:
+    if name.startswith("hf:"):
+        from classifiers.hugging_face import towers
+
+        model = towers.backbone(name.removeprefix("hf:"), revision)
+    else:
+        model = zoo.build(name, headless=True)
+    return Backbone(model, runtimes.best(model))
+
+
+def _learn(features: np.ndarray, labels: np.ndarray) -> Weights:
+    from sklearn.linear_model import LogisticRegression
+
+    regression = LogisticRegression(C=INVERSE_PENALTY, max_iter=2000).fit(features, labels)
+    return {"slopes": regression.coef_, "intercepts": regression.intercept_}
+
+
+def _unit_length(embeddings: np.ndarray) -> np.ndarray:
+    embeddings = embeddings.astype(np.float64)
+    return embeddings / np.maximum(np.linalg.norm(embeddings, axis=1, keepdims=True), 1e-12)
