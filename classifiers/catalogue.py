@@ -3,7 +3,6 @@
 import enum
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol, cast
 
 from PIL import Image
 
@@ -12,7 +11,7 @@ from classifiers.chat import endpoint
 from classifiers.chat.model import ChatModel
 from classifiers.chat.replies import Replies, RepliesOnDisk
 from classifiers.mapping import ClassMapping
-from classifiers.options import Options, chat_question, class_prompts
+from classifiers.options import USUAL, Options, chat_question, class_prompts
 from classifiers.protocol import TraceableClassifier
 from classifiers.square import InSquare, in_square
 from laconic.core.errors import LaconicError
@@ -32,13 +31,14 @@ SUGGESTED = {
 
 class Kind(enum.Enum):
     IMAGENET = enum.auto()  # of timm or torchvision
-    HUGGING_FACE = "hf:"
-    PROBE = "probe:"
-    CHAT = "chat:"
+    HUGGING_FACE = enum.auto()
+    PROBE = enum.auto()
+    CHAT = enum.auto()
     BASELINE = enum.auto()
     PLUGIN = enum.auto()
 
 
+_PREFIXES = {"hf:": Kind.HUGGING_FACE, "probe:": Kind.PROBE, "chat:": Kind.CHAT}
 # No slash and no other prefix in a timm name: timm would follow `hf-hub:` or `local-dir:` to wherever they point.
 _TIMM = r"\w[\w-]*(?:\.[\w-]+)?(?:@(?P<file>.+))?"
 _HUGGING_FACE = r"hf:(?:\w[\w.-]*/\w[\w.-]*(?:@\w[\w.-]*)?|(?P<folder>[/.~].*))"
@@ -50,17 +50,12 @@ _NAMES = {
 }
 
 
-class Storable(Protocol):
-    def dumps(self) -> bytes: ...
-
-
 def kind_of(name: str) -> Kind:
     if name in baselines.BASELINES:
         return Kind.BASELINE
     if name in plugins.installed():
         return Kind.PLUGIN
-    prefixed = (kind for kind in (Kind.HUGGING_FACE, Kind.PROBE, Kind.CHAT) if name.startswith(str(kind.value)))
-    return next(prefixed, Kind.IMAGENET)
+    return next((kind for prefix, kind in _PREFIXES.items() if name.startswith(prefix)), Kind.IMAGENET)
 
 
 def needs_members(name: str) -> bool:
@@ -102,7 +97,7 @@ def prompts_for(
 
 
 def load(
-    name: str, mapping: ClassMapping, options: Options = Options(), replies: Replies | None = None
+    name: str, mapping: ClassMapping, options: Options = USUAL, replies: Replies | None = None
 ) -> TraceableClassifier:
     """A classifier that needs no training. A chat model keeps its replies in `replies`, or else on the disk."""
     check_name(name, local_files=True)
@@ -112,19 +107,23 @@ def load(
 
 
 def fit(
-    name: str, images: Iterable[Image.Image], labels: Sequence[int], class_names: Sequence[str], options: Options
+    name: str, photos: Iterable[tuple[Image.Image, int]], class_names: Sequence[str], options: Options = USUAL
 ) -> tuple[TraceableClassifier, bytes]:
-    """A baseline or probe, and the bytes that `restore` makes it from again. It learns on what it will be shown."""
+    """A baseline or probe, and the bytes that `restore` makes it from. Each photo has its class's position."""
     check_name(name, local_files=True)
-    images = map(in_square, images) if options.square else images
-    fitted: TraceableClassifier
+    if options.square:  # it learns on what it will be shown
+        photos = ((in_square(image), label) for image, label in photos)
     if kind_of(name) is Kind.PROBE:
         from classifiers import probes
 
-        fitted = probes.fit(name.removeprefix("probe:"), options.revision, images, labels, class_names)
-    else:
-        fitted = baselines.fit(name, images, labels, len(class_names), class_names=class_names)
-    return shown(fitted, options), cast(Storable, fitted).dumps()
+        probe = probes.fit(name.removeprefix("probe:"), photos, class_names, options)
+        return shown(probe, options), probe.dumps()
+    small = [(baselines.shrunk(name, image), label) for image, label in photos]
+    images, labels = [image for image, _ in small], [label for _, label in small]
+    fitted = baselines.fit(
+        name, images, labels, len(class_names), class_names=class_names, calibrated=options.calibrated
+    )
+    return shown(fitted, options), fitted.dumps()
 
 
 def restore(name: str, data: bytes, options: Options) -> TraceableClassifier:

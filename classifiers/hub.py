@@ -45,7 +45,11 @@ def download(repository: str, revision: str, patterns: Sequence[str]) -> Path:
     try:
         # By commit, so that these are the files that were measured.
         commit, names = planned[0].commit_hash, [file.filename for file in planned]
-        return Path(huggingface_hub.snapshot_download(repository, revision=commit, allow_patterns=names))
+        folder = Path(huggingface_hub.snapshot_download(repository, revision=commit, allow_patterns=names))
+        if any(file.will_download for file in planned):
+            # Downloads nothing. It notes which commit the revision stands for, for when there is no connection.
+            huggingface_hub.snapshot_download(repository, revision=revision or None, ignore_patterns="*")
+        return folder
     except Exception as error:
         raise LaconicError(f"{repository} could not be downloaded: {error}") from error
 
@@ -53,7 +57,8 @@ def download(repository: str, revision: str, patterns: Sequence[str]) -> Path:
 def check_one_of(repository: str, files: Sequence[str]) -> None:
     """Before another library downloads one of these files by itself."""
     if not any(cached_revision(repository, file) for file in files):
-        check_size(repository, max((file.file_size for file in _plan(repository, "", files)), default=0))
+        with huggingface_hub.utils.disable_progress_bars():
+            check_size(repository, max((file.file_size for file in _plan(repository, "", files)), default=0))
 
 
 def cached_revision(repository: str, file: str) -> str:
@@ -63,14 +68,15 @@ def cached_revision(repository: str, file: str) -> str:
 
 
 def _plan(repository: str, revision: str, patterns: Sequence[str]) -> list[huggingface_hub.DryRunFileInfo]:
-    with huggingface_hub.utils.disable_progress_bars():
-        return huggingface_hub.snapshot_download(
-            repository, revision=revision or None, allow_patterns=list(patterns), ignore_patterns="*/*", dry_run=True
-        )
+    return huggingface_hub.snapshot_download(
+        repository, revision=revision or None, allow_patterns=list(patterns), ignore_patterns="*/*", dry_run=True
+    )
 
 
 def _cached(repository: str, revision: str, error: Exception) -> Path:
-    if isinstance(config := huggingface_hub.try_to_load_from_cache(repository, "config.json", None, revision or None), str):
+    if isinstance(
+        config := huggingface_hub.try_to_load_from_cache(repository, "config.json", None, revision or None), str
+    ):
         return Path(config).parent
     refusal = error if isinstance(error, HfHubHTTPError) else error.__cause__
     if isinstance(refusal, HfHubHTTPError) and refusal.response.status_code in (401, 403, 404):

@@ -1,7 +1,7 @@
 """What a study or a caller chooses about a classifier, besides its name."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from laconic.core.errors import LaconicError
 
@@ -9,11 +9,14 @@ PROMPT_TEMPLATE = "a photo of a {}."
 CHAT_QUESTION = "Which one of these does the image show: {}? Answer with that name alone. If unsure, guess."
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     square: bool = False  # show it the participants' square, in place of the image stretched
     prompts: tuple[str, ...] = ()  # one for each class, or a chat model's one question. Empty: the usual ones.
     revision: str = ""  # the commit to load from Hugging Face, unless the name gives one. Empty: the newest.
+    calibrated: bool = True  # a probe or baseline whose top answers alone are wanted can be spared that
+
+
+USUAL = Options()
 
 
 def class_prompts(names: Sequence[str], template: str = "", own: Mapping[str, str] = {}) -> tuple[str, ...]:

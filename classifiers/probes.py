@@ -14,6 +14,7 @@ from classifiers.baselines.calibration import calibrate, log_probabilities
 from classifiers.baselines.fitted import check_labels, hash_of
 from classifiers.baselines.methods import Method, Weights, linear_margins
 from classifiers.network import Network
+from classifiers.options import Options
 from laconic.core.errors import LaconicError
 
 INVERSE_PENALTY = 100  # scikit-learn's C, for embeddings of length 1
@@ -45,18 +46,21 @@ class Probe(Network):
         return file.getvalue()
 
 
-def fit(name: str, revision: str, images: Iterable[Image.Image], labels: Sequence[int], names: Sequence[str]) -> Probe:
-    """`name` is the backbone's. The labels are positions among the classes' names."""
-    targets = np.asarray(labels, dtype=np.int64)
-    check_labels(targets, len(names), names)
-    backbone = _backbone(name, revision)
-    pixels = (np.asarray(image.resize(backbone.model.size, Image.Resampling.BILINEAR)) for image in images)
-    lots = iter(lambda: list(islice(pixels, PHOTOS_AT_ONCE)), [])
-    features = _unit_length(np.concatenate([backbone.runtime.exact(lot) for lot in lots]))
+def fit(name: str, photos: Iterable[tuple[Image.Image, int]], names: Sequence[str], options: Options) -> Probe:
+    """`name` is the backbone's. Each photo comes with its class's position among the `names`."""
+    backbone, unread = _backbone(name, options.revision), iter(photos)
+    embeddings, labels = [], []
+    while lot := list(islice(unread, PHOTOS_AT_ONCE)):
+        pixels = [np.asarray(image.resize(backbone.model.size, Image.Resampling.BILINEAR)) for image, _ in lot]
+        embeddings.append(backbone.runtime.exact(pixels))
+        labels += [label for _, label in lot]
+    check_labels(targets := np.array(labels, np.int64), len(names), names)
+    features = _unit_length(np.concatenate(embeddings))
+    method = Method("A linear probe", _learn, linear_margins)
     facts = {
         "backbone_hash": backbone.model.weights_hash,
         "training_count": len(targets),
-        "sharpness": calibrate(Method("A linear probe", _learn, linear_margins), features, targets),
+        "sharpness": calibrate(method, features, targets) if options.calibrated else 1.0,
     }
     return Probe(backbone, {key: np.array(value) for key, value in facts.items()} | _learn(features, targets))
 
@@ -71,13 +75,14 @@ def loads(name: str, revision: str, data: bytes) -> Probe:
 
 @lru_cache(maxsize=1)
 def _backbone(name: str, revision: str) -> Backbone:
-    if name.startswith("hf:"):
-        from classifiers.hugging_face import towers
-
-        model = towers.backbone(name.removeprefix("hf:"), revision)
-    else:
+    if not name.startswith("hf:"):
         model = zoo.build(name, headless=True)
-    return Backbone(model, runtimes.best(model))
+        return Backbone(model, runtimes.best(model))
+    from classifiers.hugging_face import towers
+
+    with towers.loading(name):
+        model = towers.backbone(name.removeprefix("hf:"), revision)
+        return Backbone(model, runtimes.best(model))
 
 
 def _learn(features: np.ndarray, labels: np.ndarray) -> Weights:

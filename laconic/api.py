@@ -4,8 +4,9 @@
 """
 
 import os
+import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from numbers import Real
 from pathlib import Path
@@ -18,10 +19,13 @@ from classifiers import catalogue
 from classifiers.labelling import Labeller
 from classifiers.mapping import ClassMapping, default_mapping
 from classifiers.mapping_table import check_count, read_mapping
+from classifiers.options import Options
 from classifiers.plugins import Plugin
-from classifiers.protocol import Classifier, TraceableClassifier
+from classifiers.protocol import Classifier, LabelOnlyClassifier, TraceableClassifier
+from classifiers.training import training_photos
 from laconic.core.entropy import png_bytes
 from laconic.core.errors import LaconicError
+from laconic.core.matched import top_name
 from laconic.core.reductions import (
     REDUCTIONS,
     AnySetting,
@@ -36,7 +40,7 @@ from laconic.core.reductions import (
 from laconic.core.reductions.settings import rounded
 from laconic.core.search.procedure import Outcome, Task, search_many
 from laconic.core.search.results import MinimalImage, Result
-from laconic.core.source import load_source
+from laconic.core.source import digest, load_source
 from laconic.files.datasets import Found
 
 __all__ = [
@@ -64,18 +68,46 @@ class LoadedClassifier(NamedTuple):
     name: str
     classes: ClassMapping
     observer: TraceableClassifier
+    learnt: frozenset[str] = frozenset()  # the digests of its training photos
+
+    def classify(self, images: Iterable[Photo]) -> list[str | None]:
+        """The class that it names for each image, or None for a tie or no answer."""
+        scores = self.observer.probabilities([_source(image) for image in images])
+        return [top_name(row, self.classes.names) or None for row in scores]
 
 
-def load_classifier(classifier: str | Classifier = DEFAULT_CLASSIFIER, classes: Classes = None) -> LoadedClassifier:
-    """A network or plug-in by name, or any object with `probabilities(images)`.
+def load_classifier(
+    classifier: str | Classifier | LabelOnlyClassifier = DEFAULT_CLASSIFIER,
+    classes: Classes = None,
+    *,
+    prompt: str = "",
+    class_prompts: Mapping[str, str] | None = None,
+    square: bool = False,
+    train: str | Path | Iterable[tuple[Photo, str]] | None = None,
+    calibrated: bool = True,
+) -> LoadedClassifier:
+    """A model or plug-in by name, or any object with `probabilities(images)` or `answers(images)`.
 
     `classes` is a class table's file or a list of names. Without it, they are the default 20, in alphabetical order.
+    `prompt` is a zero-shot model's template or a chat model's question, and `class_prompts` replaces single prompts.
+    `square` shows it the participants' square. `train` is for a probe or baseline: a folder, or (image, label) pairs.
+    One that is not `calibrated` is fitted sooner and gives the same top answers, but its scores mean little.
     """
     mapping = _mapping(classes)
-    if isinstance(classifier, str):
-        return LoadedClassifier(classifier, mapping, _named(classifier, mapping))
-    name = type(classifier).__name__
-    return LoadedClassifier(name, mapping, Plugin(classifier, mapping.names, name))
+    if not isinstance(classifier, str):
+        name = type(classifier).__name__
+        return LoadedClassifier(
+            name, mapping, catalogue.shown(Plugin(classifier, mapping.names, name), Options(square))
+        )
+    own = {mapping.names[mapping.label(name)]: text for name, text in (class_prompts or {}).items()}
+    options = Options(
+        square, catalogue.prompts_for(classifier, mapping.names, prompt, own, question=prompt), calibrated=calibrated
+    )
+    if train is None:
+        return LoadedClassifier(classifier, mapping, _named(classifier, mapping, options))
+    if not catalogue.needs_training(classifier):
+        raise LaconicError(f"{classifier} is neither a probe nor a baseline, so it takes no training photos.")
+    return _fitted(classifier, mapping, options, train)
 
 
 def minimise(
@@ -107,6 +139,8 @@ def minimise_many(
         for image, label in photos:
             try:
                 source, position = _source(image), names.index(labeller.class_of(Found("", str(label))))
+                if loaded.learnt and digest(source) in loaded.learnt:
+                    raise LaconicError(f"{loaded.name} would be tested on one of its own training photos.")
             except LaconicError as error:
                 refusals.append(error)  # raised once the photos before it have their results
                 return
@@ -165,8 +199,26 @@ def reduction_name(typed: str) -> str:
 
 
 @lru_cache(maxsize=2)
-def _named(name: str, mapping: ClassMapping) -> TraceableClassifier:
-    return catalogue.load(name, mapping)
+def _named(name: str, mapping: ClassMapping, options: Options) -> TraceableClassifier:
+    return catalogue.load(name, mapping, options)
+
+
+def _fitted(
+    name: str, mapping: ClassMapping, options: Options, train: str | Path | Iterable[tuple[Photo, str]]
+) -> LoadedClassifier:
+    if isinstance(train, str | os.PathLike):
+        photos = training_photos(Path(train), mapping, warnings.warn)
+    else:
+        photos = ((_source(image), mapping.label(str(label))) for image, label in train)
+    learnt = set()
+
+    def noted() -> Iterator[tuple[Image.Image, int]]:
+        for image, label in photos:
+            learnt.add(digest(image))
+            yield image, label
+
+    classifier, _ = catalogue.fit(name, noted(), mapping.names, options)
+    return LoadedClassifier(name, mapping, classifier, frozenset(learnt))
 
 
 def _mapping(classes: Classes) -> ClassMapping:

@@ -59,14 +59,18 @@ class Checkpoint:
             revision, origin = folder.name, f"https://huggingface.co/{repository}"
         settings = json.loads((folder / "config.json").read_bytes(), object_hook=_safe_settings)
         if (kind := settings.get("model_type")) not in transformers.CONFIG_MAPPING:
-            raise LaconicError(f"{name} is no model that transformers has built in, and a model's own code is never run")
+            raise LaconicError(
+                f"{name} is no model that transformers has built in, and a model's own code is never run"
+            )
         config = transformers.CONFIG_MAPPING[kind].from_dict(settings)
         return cls(name, folder, revision, f"transformers {transformers.__version__}, {origin}", config)
 
     def load(self, module_class: Any) -> Loaded:
         files = sorted(file for pattern in WEIGHTS for file in self.folder.glob(pattern))
         if not files:
-            raise LaconicError(f"{self.name} has no model.safetensors. Pickled weights can run code, and are never loaded.")
+            raise LaconicError(
+                f"{self.name} has no model.safetensors. Pickled weights can run code, and are never loaded."
+            )
         tensors = {key: tensor for file in files for key, tensor in safetensors.torch.load_file(file).items()}
         with torch.device("meta"):  # takes no memory, however large a model the configuration asks for
             wanted = module_class(self.config).num_parameters()

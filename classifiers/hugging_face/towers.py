@@ -43,7 +43,7 @@ class Cosines:
 
 
 def classifier(name: str, mapping: ClassMapping, options: Options) -> Network:
-    with _loading(name):
+    with loading(name):
         checkpoint = Checkpoint.open(name, options.revision)
         if checkpoint.config.model_type in ZERO_SHOT_TYPES:
             return _zero_shot(checkpoint, options.prompts or class_prompts(mapping.names))
@@ -52,17 +52,16 @@ def classifier(name: str, mapping: ClassMapping, options: Options) -> Network:
 
 def backbone(name: str, revision: str) -> Model:
     """A model whose outputs are embeddings, for a probe."""
-    with _loading(name):
-        checkpoint = Checkpoint.open(name, revision)
-        config = checkpoint.config
-        if config.model_type in ZERO_SHOT_TYPES:
-            return _image_side(checkpoint, _complete(checkpoint, transformers.MODEL_MAPPING[type(config)]))
-        if type(config) not in transformers.MODEL_FOR_IMAGE_CLASSIFICATION_MAPPING:
-            raise LaconicError(f"{name} is a {config.model_type} model, which does not embed a whole image")
-        loaded = _complete(checkpoint, transformers.MODEL_MAPPING[type(config)], may_lack="pooler.")
-        # A ViT's pooler is a layer that classifiers are published without. They read the class token.
-        read = _class_token if loaded.missing else _pooled
-        return checkpoint.model(Tower(loaded.module, read).eval(), loaded.weights_hash)
+    checkpoint = Checkpoint.open(name, revision)
+    config = checkpoint.config
+    if config.model_type in ZERO_SHOT_TYPES:
+        return _image_side(checkpoint, _complete(checkpoint, transformers.MODEL_MAPPING[type(config)]))
+    if type(config) not in transformers.MODEL_FOR_IMAGE_CLASSIFICATION_MAPPING:
+        raise LaconicError(f"{name} is a {config.model_type} model, which does not embed a whole image")
+    loaded = _complete(checkpoint, transformers.MODEL_MAPPING[type(config)], may_lack="pooler.")
+    # A ViT's pooler is a layer that classifiers are published without. They read the class token.
+    read = _class_token if loaded.missing else _pooled
+    return checkpoint.model(Tower(loaded.module, read).eval(), loaded.weights_hash)
 
 
 def _zero_shot(checkpoint: Checkpoint, prompts: tuple[str, ...]) -> Network:
@@ -82,7 +81,9 @@ def _embedded(prompts: tuple[str, ...], checkpoint: Checkpoint, module: Any) -> 
     seen: dict[tuple[int, ...], str] = {}
     for prompt, tokens in zip(prompts, tokenizer(texts)["input_ids"], strict=True):
         if len(tokens) > longest:
-            raise LaconicError(f"the prompt “{prompt}” is longer than the {longest} tokens that {checkpoint.name} reads")
+            raise LaconicError(
+                f"the prompt “{prompt}” is longer than the {longest} tokens that {checkpoint.name} reads"
+            )
         if (twin := seen.setdefault(tuple(tokens), prompt)) != prompt:
             raise LaconicError(f"{checkpoint.name} reads “{twin}” and “{prompt}” as the same text. Change a prompt.")
     padding = {"padding": "max_length", "max_length": longest, "return_attention_mask": False} if is_siglip else {}
@@ -134,7 +135,7 @@ def _class_token(module: Any, pixels: torch.Tensor) -> torch.Tensor:
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
+def loading(name: str) -> Iterator[None]:
     """Keeps the library's reports and progress bars off the terminal, and gives its many errors one type."""
     log = transformers.utils.logging
     verbosity, had_bars = log.get_verbosity(), log.is_progress_bar_enabled()

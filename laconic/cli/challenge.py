@@ -2,19 +2,17 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 from rich.console import Console
 from rich.progress import track
 
-from classifiers import baselines, catalogue
-from classifiers.labelling import Labeller
-from classifiers.mapping import ClassMapping
-from classifiers.protocol import Classifier
+from classifiers import catalogue
 from laconic.challenge import download, scoring
 from laconic.challenge.predictions import HEADER, read_predictions
+from laconic.cli import classifier_options
 from laconic.core.errors import LaconicError
-from laconic.files.datasets import find_photos, on_disk, with_idx_labels
 from laconic.files.spreadsheet import csv_bytes
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -31,39 +29,27 @@ def command() -> None:
 
 @command.command()
 @click.argument("test_set", type=FILE_OR_FOLDER)
-@click.option("--model", required=True, help="A timm or torchvision name, a plug-in, or a baseline.")
-@click.option("--train", type=FILE_OR_FOLDER, help="For a baseline: the labelled photos to fit it on.")
+@click.option("--model", required=True, help="A classifier's name, as for `laconic minimise`, or chat:MODEL.")
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The CSV to write.")
-def predict(test_set: Path, model: str, train: Path | None, out: Path) -> None:
+@classifier_options.add
+def predict(test_set: Path, model: str, out: Path, **options: Any) -> None:
     """Write a classifier's predictions, ready to submit."""
-    if (model in baselines.BASELINES) != (train is not None):
-        raise click.UsageError(f"--train goes with a baseline, and only with one: {', '.join(baselines.BASELINES)}.")
+    classifier_options.check([model], options["train"])
     if out.exists() and out.samefile(test_set):
         raise click.UsageError("--out names the test set itself.")
     if not out.parent.is_dir():
         raise click.UsageError(f"--out is in the folder {out.parent}, which does not exist.")
     with download.open_download(test_set) as images:
-        classifier = _fitted(model, train, images.mapping) if train else catalogue.load(model, images.mapping)
+        classifier = classifier_options.load(model, images.mapping, calibrated=False, **options).observer
+        if catalogue.kind_of(model) is catalogue.Kind.CHAT:
+            click.echo(
+                f"Up to {len(images.ids):,} images will be sent to {classifier.device}, one a request.", err=True
+            )
         console = Console(stderr=True)
         predictions = download.predict(images, classifier)
         rows = list(track(predictions, model, len(images.ids), console=console, disable=not console.is_terminal))
     out.write_bytes(csv_bytes(HEADER, rows))
     click.echo(f"Wrote {len(rows):,} predictions to {out}")
-
-
-def _fitted(name: str, train: Path, mapping: ClassMapping) -> Classifier:
-    listing, labeller = find_photos(on_disk(with_idx_labels([train]))), Labeller(mapping)
-    images, labels, skipped = [], [], []
-    for photo, load in listing.read(listing.photos):
-        try:
-            label = mapping.names.index(labeller.class_of(photo))
-            images.append(baselines.shrunk(name, load()))
-            labels.append(label)
-        except LaconicError as error:
-            skipped.append(f"{photo.name}: {error}")
-    if skipped:
-        click.echo(f"Left out {len(skipped):,} of the training photos, such as {skipped[0]}", err=True)
-    return baselines.fit(name, images, labels, len(mapping.names), class_names=mapping.names, calibrated=False)
 
 
 @command.command()

@@ -17,11 +17,11 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 
-from classifiers import catalogue
 from classifiers.labelling import Labeller
 from classifiers.mapping import ClassMapping, default_mapping
 from classifiers.mapping_table import read_mapping
 from laconic import api
+from laconic.cli import classifier_options
 from laconic.core.entropy import encode_png
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import REDUCTIONS, setting_from
@@ -45,6 +45,7 @@ class Photo(NamedTuple):
 @click.option("--classes", type=click.Path(exists=True, dir_okay=False), help="A class table, for other classes.")
 @click.option("--out", metavar="DIR", type=click.Path(file_okay=False, path_type=Path), help="Write the images here.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each result instead of a table.")
+@classifier_options.add
 def command(
     paths: Sequence[str],
     label: str | None,
@@ -53,20 +54,20 @@ def command(
     classes: str | None,
     out: Path | None,
     as_json: bool,
+    **options: Any,
 ) -> None:
     """Find a classifier's minimal images of photos. A folder stands for all the photos in it.
 
-    NAME is an ImageNet model of timm (resnet50.a1_in1k) or torchvision (torchvision:googlenet), with @FILE
-    after it for weights of your own, or a plug-in. R is crop, colour, resolution, combined, blur, contrast, noise,
-    patches or a plug-in. --model and --reduction can be repeated.
+    NAME is a model of timm (resnet50.a1_in1k), torchvision (torchvision:googlenet) or Hugging Face
+    (hf:google/siglip-base-patch16-224), a probe (probe:hf:facebook/dinov2-small), a baseline or a plug-in. R is crop,
+    colour, resolution, combined, blur, contrast, noise, patches or a plug-in. --model and --reduction can be repeated.
     """
     # The collector would spend over a second on torch's many objects, as they load and at the exit.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     reductions = list(dict.fromkeys(map(api.reduction_name, reductions)))
     models = list(dict.fromkeys(models))
-    for model in models:
-        catalogue.check_name(model, local_files=True)
+    classifier_options.check(models, options["train"])
     mapping = read_mapping(classes) if classes else default_mapping()
     photos = _labelled(paths, label, mapping)
     if out:
@@ -81,7 +82,8 @@ def command(
         with Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden) as progress:
             bar = progress.add_task("Searching", total=len(photos) * len(models) * len(reductions))
             for model, model_stem in zip(models, _stems(models), strict=True):
-                for photo, result in _results(photos, api.load_classifier(model, mapping), reductions, unread):
+                classifier = classifier_options.load(model, mapping, **options)
+                for photo, result in _results(photos, classifier, reductions, unread):
                     line = {"photo": photo.path, **result.as_dict()}
                     if out:
                         _write(result, line, out, f"{photo.stem}.{model_stem}")

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 
@@ -90,3 +92,22 @@ def test_a_label_only_plugin_scores_its_answer_and_no_answer_is_a_tie():
 def test_a_label_only_classifier_gets_no_search():
     with pytest.raises(LaconicError, match="gives no scores"):
         api.minimise(noise((9, 9)), "red", api.load_classifier(Says("red"), MAPPING))
+
+
+def test_searches_fill_a_plugin_s_batches_and_find_what_they_find_alone():
+    class Batched(Hue):
+        batch_size = 4
+
+        def probabilities(self, images):
+            batches.append((len(images), threading.get_ident()))
+            return super().probabilities(images)
+
+    def results(classifier):
+        photos = [(noise((30, 20), seed), "red") for seed in range(4)]
+        return list(api.minimise_many(photos, api.load_classifier(classifier, MAPPING), "crop"))
+
+    batches = []
+    together = results(Batched())
+    assert [result.path for result in together] == [result.path for result in results(Hue())]
+    assert len(batches) < sum(result.evaluations for result in together)
+    assert (len(set(batches)), batches[0][0]) == (1, 4)
