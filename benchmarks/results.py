@@ -25,9 +25,8 @@ def make_study(photo_count: int) -> tuple[Any, list[Any]]:
     from classifiers.catalogue import DEFAULT_NETWORKS
     from experiments.domain.design.starter import default_classes
     from experiments.models import Cell, Collection, Photo, Study
-    from laconic.core import ladder
     from laconic.core.entropy import ENCODER
-    from laconic.core.reductions import REDUCTIONS
+    from laconic.core.reductions import BUILT_IN, REDUCTIONS
 
     classes = default_classes()
     names = classes.mapping().names
@@ -44,7 +43,7 @@ def make_study(photo_count: int) -> tuple[Any, list[Any]]:
         Photo(collection=collection, name=f"{n}.jpg", label=names[n % 20], digest=n, width=SIZE[0], height=SIZE[1])
         for n in range(photo_count)
     )
-    ladders = {reduction: [ladder.void(SIZE, reduction), *ladder.rungs(SIZE, reduction)] for reduction in REDUCTIONS}
+    ladders = {name: [BUILT_IN[name].void(SIZE), *BUILT_IN[name].rungs(SIZE)] for name in REDUCTIONS}
     cells = []
     for photo in photos:
         detail, photo.difficulty = luck.lognormal(0, 0.3), luck.normal()

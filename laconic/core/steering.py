@@ -32,8 +32,11 @@ def steer(size: Size, reduction: str, steps: int, setting: Setting, move: str, f
 
 def most_moves(size: Size, reduction: str, steps: int, focus: Point | None = None) -> int:
     """How many moves lead from the void to the original."""
-    stops = _stops(size, reduction, steps, focus)
-    return max(1, sum(len(values) - 1 for values in stops.values()) + (len(stops) == 1))
+    stops, void = _stops(size, reduction, steps, focus), _axial(reduction).void(size, focus)
+    # The first move may do no more than lift off the void: so it does where its own axis ends with the lift.
+    ends_at_once = (len(values) == 1 and values[0] != getattr(void, axis) for axis, values in stops.items())
+    only_lifts = len(stops) == 1 or any(ends_at_once)
+    return max(1, sum(len(values) - 1 for values in stops.values()) + only_lifts)
 
 
 def _axial(name: str) -> Axial:

@@ -17,6 +17,7 @@ from experiments.domain.play.capacity import people_needed
 from experiments.models import Collection, Job, Observer, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
+from laconic.core.reductions import refusal
 
 MAX_PHOTOS = 10_000
 NAMES_SHOWN = 8
@@ -67,6 +68,8 @@ def _problems(study: Study, draw: Draw, names: list[str]) -> Iterator[str]:
         yield "A study needs at least two classes to choose between."
     if not study.reductions:
         yield "Choose at least one reduction."
+    if not study.traits.draws_on_source:
+        yield from filter(None, map(refusal, study.reductions))
     if study.traits.draws_on_source:
         yield from _source_problems(study)
     elif is_being_imported(study.collection):

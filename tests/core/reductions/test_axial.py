@@ -1,5 +1,6 @@
 import math
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -8,7 +9,18 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import AXES, Setting, is_valid, original, parse_setting, render, rendered_size, unit_step
+from laconic.core.reductions import (
+    BUILT_IN,
+    REDUCTIONS,
+    Setting,
+    is_valid,
+    original,
+    parse_setting,
+    render,
+    rendered_size,
+    unit_step,
+)
+from laconic.core.reductions.axial import Axial
 from laconic.core.search import strides
 from tests.toys import noise
 
@@ -19,6 +31,16 @@ def sized_settings(draw):
     left, top = draw(st.integers(0, width - 1)), draw(st.integers(0, height - 1))
     box = left, top, draw(st.integers(left + 1, width)), draw(st.integers(top + 1, height))
     return (width, height), Setting(*box, draw(st.integers(1, max(width, height))), draw(st.integers(1, 256)))
+
+
+@st.composite
+def sizes_with_focus(draw):
+    width, height = draw(st.integers(1, 90)), draw(st.integers(1, 90))
+    return (width, height), draw(st.none() | st.tuples(st.integers(0, width - 1), st.integers(0, height - 1)))
+
+
+def shows_no_less(after, before):
+    return after.left <= before.left and after.top <= before.top and all(map(int.__ge__, after[2:], before[2:]))
 
 
 def half_up(value):
@@ -64,7 +86,7 @@ def test_a_unit_step_is_the_nearest_setting_that_takes_something_away(case, axis
     assert unit_step(size, setting, axis) == next(smaller, None)
 
 
-@given(sized_settings(), st.sampled_from(list(AXES.values())), st.sampled_from(strides.Reach))
+@given(sized_settings(), st.sampled_from([BUILT_IN[name].axes for name in REDUCTIONS]), st.sampled_from(strides.Reach))
 def test_every_stride_is_gradual_and_smaller(case, axes, reach):
     size, start = case
     for end in (Setting(*row) for row in strides.strides(start, max(size), axes, reach).tolist()):
@@ -78,3 +100,41 @@ def test_every_stride_is_gradual_and_smaller(case, axes, reach):
 def test_a_malformed_setting_is_refused(text):
     with pytest.raises(LaconicError, match="six whole numbers"):
         parse_setting(text)
+
+
+@given(sizes_with_focus(), st.sampled_from(REDUCTIONS), st.integers(1, 30))
+def test_a_ladder_only_adds_along_its_own_axes_and_always_holds_the_focus(case, name, steps):
+    (size, focus), reduction = case, BUILT_IN[name]
+    for before, after in pairwise([reduction.void(size, focus), *reduction.rungs(size, steps, focus)]):
+        assert is_valid(size, after)
+        assert shows_no_less(after, before)
+        assert {axis for axis in before._fields if getattr(before, axis) != getattr(after, axis)} <= {*reduction.axes}
+        assert not focus or (before.left <= focus[0] < before.right and before.top <= focus[1] < before.bottom)
+
+
+def test_a_crop_is_centred_on_the_focus_until_it_meets_an_edge():
+    rungs = BUILT_IN["crop"].rungs((512, 384), focus=(400, 100))
+    assert rungs[0][:4] == (391, 94, 410, 108)
+    assert (rungs[-2].right, rungs[-2].top) == (512, 0)
+
+
+def test_any_two_axes_make_a_whole_ladder():
+    class CropAndColour(Axial):
+        window = {0: 0.5, 1: 1}
+        levels = {0: 0.2, 1: 1}
+
+    assert CropAndColour().axes == ("left", "top", "right", "bottom", "levels")
+    assert len(CropAndColour().ladder(noise((512, 384)))) == 21
+
+
+@pytest.mark.parametrize("reduction", ["crop", "resolution", "combined"])
+def test_a_photo_gets_all_twenty_steps_from_one_pixel(reduction):
+    source = noise((512, 384))
+    settings = BUILT_IN[reduction].ladder(source)
+    assert len(settings) == 21
+    assert render(source, settings[0]).size == (1, 1)
+
+
+def test_colour_has_its_own_short_ladder():
+    ladder = BUILT_IN["colour"].ladder(noise((40, 30)))
+    assert [setting.levels for setting in ladder] == [1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 256]
