@@ -9,6 +9,7 @@ from tests.services import Postgres
 
 for name in ("DATABASE_URL", "REDIS_URL"):
     os.environ.pop(name, None)  # never the developer's own
+os.environ["LACONIC_PROLIFIC_KEYS_URL"] = "nowhere:"  # no test may reach the real Prolific
 os.environ["LACONIC_DATA_DIR"] = tempfile.mkdtemp(prefix="laconic-test-")
 atexit.register(shutil.rmtree, os.environ["LACONIC_DATA_DIR"], ignore_errors=True)
 if os.environ.get("LACONIC_TEST_POSTGRES"):

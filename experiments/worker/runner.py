@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils.module_loading import import_string
 
 from experiments.domain.base import jobs
-from experiments.domain.play import sessions
+from experiments.domain.play import sessions, tallies
 from experiments.models import Job
 from experiments.worker.handlers import HANDLERS
 from laconic.core.errors import LaconicError
@@ -28,6 +28,7 @@ def work_once(on_claim: Callable[[list[Job]], None] = lambda _: None) -> bool:
     if time.monotonic() > _noted_at + NOTE_MET_PHOTOS_EVERY_SECONDS:
         jobs.note_met_photos()
         _noted_at = time.monotonic()
+    tallies.keep_some()
     first = jobs.waiting().first()
     if first is None:
         return False

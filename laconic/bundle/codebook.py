@@ -8,7 +8,9 @@ PHOTO = Column("photo", INTEGER, "The photo's id in photos.csv.")
 LABEL = Column("label", TEXT, "The photo's true class, as it was when the study opened.")
 REDUCTION = Column("reduction", WORD, "crop, colour, resolution or combined; none for a photo that is shown whole.")
 ORIGIN = Column("origin", TEXT, "In a cross-test, whose image was shown: original, people or a classifier. Else empty.")
-ROLE = Column("role", WORD, "main, practice or catch.")
+ROLE = Column(
+    "role", WORD, "main, practice or catch; or erased, for a cross-test's image whose finder has since withdrawn."
+)
 OBSERVER = Column("observer", TEXT, "The classifier's name in observers.csv.")
 STEP = Column("step", INTEGER, "The frame's number. 0 is the void, or the only frame of a cross-test or catch trial.")
 SETTING = (
@@ -53,7 +55,9 @@ SESSIONS = Table(
         Column("status", WORD, "completed, failed_checks, playing, dropped_out, withdrew, no_consent or screened_out."),
         Column("withdrawn", BOOLEAN, "Whether the person withdrew, which deleted their trials and answers."),
         Column("excluded", BOOLEAN, "Whether the researcher excluded the session from the results."),
-        Column("exclusion_reason", TEXT, "The researcher's reason."),
+        Column(
+            "exclusion_reason", TEXT, "One of a fixed list, such as Pilot or test. Private notes are never exported."
+        ),
         Column("flags", TEXT, "Reasons to look twice at the session, separated by |. A flag excludes nobody."),
         Column("consent_version", TEXT, "A hash of the consent text that the person agreed to."),
         Column("main_trials", INTEGER, "Main trials that have ended."),

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 
 from experiments.domain.base import jobs, store
@@ -70,12 +70,13 @@ class ImportWatch:
 
     def __init__(self) -> None:
         now = timezone.now()
-        payload = {"strays_since": (now - CLOCK_SLACK).isoformat()}
+        self.since = now - CLOCK_SLACK
+        payload = {"strays_since": self.since.isoformat()}
         job = Job.objects.create(kind=Job.Kind.TIDY, payload=payload, due_at=now + IMPORT_SILENCE)
         self.job = Job.objects.filter(pk=job.pk)
 
-    def put_off(self, delay: timedelta = IMPORT_SILENCE) -> None:
-        self.job.update(status=Job.Status.QUEUED, due_at=timezone.now() + delay)
+    def put_off(self) -> None:
+        self.job.update(status=Job.Status.QUEUED, due_at=timezone.now() + IMPORT_SILENCE)
 
 
 @contextmanager
@@ -85,7 +86,9 @@ def watching_import() -> Iterator[ImportWatch]:
     try:
         yield watch
     except BaseException:
-        watch.put_off(timedelta(0))
+        with suppress(DatabaseError, OSError):  # the job is still there, and the import's own error matters more
+            remove_unused(strays(watch.since))
+            watch.job.delete()
         raise
     watch.job.delete()
 

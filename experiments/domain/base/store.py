@@ -6,6 +6,7 @@ saw of it could then not be rendered again.
 
 import io
 import re
+import re
 from contextlib import suppress
 from functools import lru_cache
 
@@ -33,6 +34,12 @@ def frame_name(digest: str, setting: AnySetting) -> str:
     return f"{_frames_folder(digest, is_reproducible(setting))}/{re.sub('[,:@]', '_', str(setting))}.png"
 
 
+def digest_behind(name: str) -> str | None:
+    """The picture whose source or frame is stored under this name. None for any other file."""
+    match = re.match(r"(?:photos|frames|plugin-frames)/[0-9a-f]{2}/([0-9a-f]{64})", name)
+    return match[1] if match else None
+
+
 def read(name: str) -> bytes:
     with default_storage.open(name) as file:
         return file.read()
@@ -42,13 +49,11 @@ def write(name: str, content: bytes) -> None:
     default_storage.save(name, ContentFile(content))
 
 
-def remove(digest: str) -> None:
-    """Deletes a picture's source and its frames."""
+def remove_frames(digest: str) -> None:
     for folder in (_frames_folder(digest, is_cache) for is_cache in (True, False)):
         with suppress(FileNotFoundError):
             for name in default_storage.listdir(folder)[1]:
                 default_storage.delete(f"{folder}/{name}")
-    default_storage.delete(source_name(digest))
 
 
 @lru_cache(maxsize=64)

@@ -1,13 +1,13 @@
 """Reviewing a collection: relabelling, retiring and deleting its photos."""
 
-from datetime import timedelta
+from functools import partial
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from django.utils import timezone
 
-from experiments.domain.base import store
+from experiments.domain.base import pictures
 from experiments.domain.curation.classes import clear_previews
+from experiments.domain.curation.uploads import discard_uploads
 from experiments.models import Cell, Collection, ImageClass, Import, Job, Photo
 from laconic.core.errors import LaconicError
 
@@ -44,19 +44,12 @@ def delete(photos: QuerySet[Photo]) -> int:
         )
     digests = dict(photos.values_list("pk", "digest"))
     clear_previews(list(Cell.objects.filter(photo__in=photos).values_list("study", flat=True).distinct()))
+    # A failed import keeps its uploads for another try, and these photos may be among them.
+    stopped = Import.objects.filter(job__status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
+    for photo_import in stopped.filter(collection__in=photos.values("collection")):
+        transaction.on_commit(partial(discard_uploads, photo_import))
     ids = list(digests)
     for start in range(0, len(ids), 500):
         Photo.objects.filter(pk__in=ids[start : start + 500]).delete()
-    transaction.on_commit(lambda: _remove_pixels(list(digests.values())))
+    pictures.remove_after_commit(list(digests.values()))
     return len(ids)
-
-
-def _remove_pixels(digests: list[str]) -> None:
-    recent = Import.objects.filter(finished_at=None, created_at__gt=timezone.now() - timedelta(days=1))
-    if recent.exclude(job__status__in=[Job.Status.FAILED, Job.Status.CANCELLED]).exists():
-        return  # an import under way may have found one of these files there, and be about to commit its photo
-    for start in range(0, len(digests), 500):
-        some = set(digests[start : start + 500])
-        # Another collection may hold the same picture.
-        for digest in some - set(Photo.objects.filter(digest__in=some).values_list("digest", flat=True)):
-            store.remove(digest)

@@ -60,11 +60,12 @@ def write_backup(file: IO[bytes]) -> Contents:
             written = {name: _write_table(archive, name, model) for name, model in tables(apps).items()}
             digests = set(apps.get_model("experiments.Photo").objects.values_list("digest", flat=True))
         # After the rows: a file is stored before the row that names it, so none can be too new for us.
+        wanted = {None, *digests}  # not a deleted photo's pixels, should any be left
         files = {
             f"{folder}/{name}"
             for folder, storage in stores().items()
             for name in file_names(storage)
-            if _write_file(archive, f"{folder}/{name}", storage, name)
+            if store.digest_behind(name) in wanted and _write_file(archive, f"{folder}/{name}", storage, name)
         }
         manifest = {"format": FORMAT, "laconic": version("laconic-images"), "made": timezone.now().isoformat()}
         manifest |= {"migrations": migrations, "tables": written, "files": len(files)}

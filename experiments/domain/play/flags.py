@@ -1,98 +1,140 @@
 """Reasons to look twice at a session. A flag excludes nobody: that is the researcher's decision."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import timedelta
 from math import log
-from typing import Any
+from typing import NamedTuple
 
-from django.db.models import Count, F, FilteredRelation, Q, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet
 
-from experiments.kinds import KINDS
-from experiments.models import Cell, ImageClass, Session, Trial
-from experiments.models.studies import ORIGINAL, PEOPLE
+from experiments.domain.play.early_guesses import earliness, early_steps
+from experiments.domain.play.tallies import Tally, ended, tallies
+from experiments.models import Cell, Session, Study, Trial
 
-CHANCE_ODDS = 100
-FEWEST_VOID_GUESSES = 3
-VOID_SHARE = 0.25
-FEWEST_FOR_SPEED = 5
-# Only the guess is timed, so that somebody who runs up the ladder on the space bar is not taken for a bot.
-QUICKEST_GUESS_MS = 250
-QUICKEST_TRIAL = timedelta(milliseconds=500)
-LONG_ABSENCE = timedelta(minutes=2)
-CATCH_COUNTS = {
-    "catches": Count("pk", filter=Q(cell__role=Cell.Role.CATCH)),
-    "failed_catches": Count("pk", filter=Q(cell__role=Cell.Role.CATCH) & ~Q(outcome=Trial.Outcome.RIGHT)),
-}
+Reason = Session.Reason
+# The first so many to complete a study show what is usual in it, so that later flags do not shift as it grows.
+PEERS = 100
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Where each flag is raised. Above its limits stands the flag's name, which is its value in Session.Reason."""
+
+    # failed_catch_trials
+    failed_catch_share: float = 0.5
+    # chance_accuracy
+    chance_odds: float = 100
+    # void_guesses
+    fewest_void_guesses: int = 3
+    void_share: float = 0.25
+    # inhuman_speed. Only the guess is timed, so that running up the ladder on the space bar is no fault.
+    fewest_for_speed: int = 5
+    quickest_guess_ms: int = 250
+    quickest_trial_ms: int = 500
+    # long_absence
+    longest_absence_seconds: int = 120
+    # too_early. A frame is early while most people have recognised at most `peer_share` of their photos.
+    peer_share: float = 0.05
+    early_share: float = 0.5
+    fewest_early_guesses: int = 8
+
+
+DEFAULT_LIMITS = Limits()
+
+
+class Flag(NamedTuple):
+    name: Reason
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.name.label}: {self.detail}"
+
+    @classmethod
+    def from_text(cls, text: str) -> "Flag":
+        label, _, detail = text.partition(": ")
+        return cls(next((name for name in Reason if name.label == label), Reason.OTHER), detail)
+
+
+class Conduct(NamedTuple):
+    points: int
+    flags: list[Flag]
+
+
+class Norms(NamedTuple):
+    """What a session is measured against."""
+
+    class_count: int
+    has_void: bool
+    early_steps: dict[str, int]
+    limits: Limits
+
+
+def conduct(sessions: QuerySet[Session], limits: Limits = DEFAULT_LIMITS) -> dict[int, Conduct]:
+    """Each session's points and flags. A withdrawn one keeps those that it had. Takes a few queries for each study."""
+    fields = ("pk", "study", "started_at", "last_trial_at", "withdrawn_at")
+    rows = list(sessions.values_list(*fields, "flags_at_withdrawal", "points_at_withdrawal", named=True))
+    norms = {study.pk: norms_of(study, limits) for study in Study.objects.filter(pk__in={row.study for row in rows})}
+    tally_of, found = tallies(sessions), {}
+    for row in rows:
+        if row.withdrawn_at:
+            found[row.pk] = Conduct(row.points_at_withdrawal, list(map(Flag.from_text, row.flags_at_withdrawal)))
+        else:
+            tally = tally_of.get(row.pk) or Tally()
+            elapsed = row.last_trial_at - row.started_at  # by the server's clock, which a script cannot set
+            found[row.pk] = Conduct(tally.points, list(raised(tally, elapsed, norms[row.study])))
+    return found
 
 
 def flags_by_session(sessions: QuerySet[Session]) -> dict[int, list[str]]:
-    """Each session's flags, in words. A withdrawn one keeps those that it had. Takes three queries in all."""
-    fields = ("pk", "flags_at_withdrawal", "started_at", "last_trial_at", "study__kind", "study__class_set")
-    by_id = {session["pk"]: session for session in sessions.values(*fields)}
-    classes = ImageClass.objects.filter(class_set__in={session["study__class_set"] for session in by_id.values()})
-    class_counts = dict(classes.order_by().values_list("class_set").annotate(Count("pk")))
-    flags = {pk: session["flags_at_withdrawal"] for pk, session in by_id.items()}
-    for tally in _tallies(sessions):
-        if session := by_id.get(tally["session"]):  # not one that arrived between the two queries
-            flags[session["pk"]] = list(_reasons(session, tally, class_counts[session["study__class_set"]]))
-    return flags
+    """Each session's flags, in words."""
+    return {pk: list(map(str, each.flags)) for pk, each in conduct(sessions).items()}
+
+
+def norms_of(study: Study, limits: Limits) -> Norms:
+    early = {}
+    if study.traits.has_ladders:
+        done = study.sessions.filter(status=Session.Status.COMPLETED, is_preview=False, withdrawn_at=None)
+        first = done.filter(is_excluded=False).order_by("finished_at", "pk").values("pk")[:PEERS]
+        early = early_steps(tallies(Session.objects.filter(pk__in=first)).values(), limits.peer_share)
+    return Norms(study.class_set.classes.count(), study.traits.has_ladders, early, limits)
 
 
 def has_failed_checks(session: Session) -> bool:
-    return _failed_most_catches(_ended(session.trials.all()).aggregate(**CATCH_COUNTS))
+    catches = ended(session.trials.filter(cell__role=Cell.Role.CATCH))
+    counts = catches.aggregate(catches=Count("pk"), failed_catches=Count("pk", filter=~Q(outcome=Trial.Outcome.RIGHT)))
+    return _failed_catches(Tally(**counts), DEFAULT_LIMITS)
 
 
-def _failed_most_catches(tally: dict[str, int]) -> bool:
-    return 2 * tally["failed_catches"] > tally["catches"]
+def _failed_catches(tally: Tally, limits: Limits) -> bool:
+    return tally.failed_catches > limits.failed_catch_share * tally.catches
 
 
-def _ended(trials: QuerySet[Trial]) -> QuerySet[Trial]:
-    """A trial that was abandoned, perhaps for a lost connection, is held against nobody."""
-    return trials.exclude(outcome__in=[Trial.UNDER_WAY, Trial.Outcome.ABANDONED])
+def raised(tally: Tally, elapsed: timedelta, norms: Norms) -> Iterator[Flag]:
+    limits = norms.limits
+    if _failed_catches(tally, limits):
+        yield Flag(Reason.FAILED_CATCH_TRIALS, f"{tally.failed_catches} of {tally.catches}")
+    if is_chance(tally.right, tally.readable, norms.class_count, limits.chance_odds):
+        yield Flag(Reason.CHANCE_ACCURACY, f"{tally.right} of {tally.readable} right")
+    main = sum(tally.main.values())
+    at_void = sum(steps.count(0) for steps in (*tally.right_steps.values(), *tally.wrong_steps.values()))
+    if norms.has_void and at_void >= max(limits.fewest_void_guesses, limits.void_share * main):
+        yield Flag(Reason.VOID_GUESSES, f"{at_void} of {main} trials")
+    guesses, hasty = len(tally.guess_ms), bisect_left(tally.guess_ms, limits.quickest_guess_ms)
+    seconds = elapsed.total_seconds()
+    if guesses >= limits.fewest_for_speed and 2 * hasty > guesses:
+        yield Flag(Reason.INHUMAN_SPEED, f"{hasty} of {guesses} guesses within {limits.quickest_guess_ms} ms")
+    elif tally.trials >= limits.fewest_for_speed and 1000 * seconds < limits.quickest_trial_ms * (tally.trials - 1):
+        yield Flag(Reason.INHUMAN_SPEED, f"{tally.trials} trials in {seconds:.1f} s")
+    if tally.away_ms >= 1000 * limits.longest_absence_seconds:
+        yield Flag(Reason.LONG_ABSENCE, f"{tally.away_ms // 60_000} min")
+    early = earliness(tally, norms.early_steps)
+    if early.beyond_luck(norms.class_count) >= max(limits.fewest_early_guesses, limits.early_share * early.trials):
+        yield Flag(Reason.TOO_EARLY, f"{early.right} of {early.trials} trials")
 
 
-def _tallies(sessions: QuerySet[Session]) -> QuerySet[Any]:
-    outcome = Trial.Outcome
-    main = Q(cell__role=Cell.Role.MAIN)
-    right, guessed = Q(outcome=outcome.RIGHT), Q(outcome__in=[outcome.RIGHT, outcome.WRONG])
-    # Nobody is at fault for not reading a machine's minimal image: whether they can is the question.
-    readable = main & Q(cell__origin__in=["", ORIGINAL, PEOPLE])
-    return (
-        _ended(Trial.objects.filter(session__in=sessions.values("pk")))
-        .alias(last=FilteredRelation("actions", condition=Q(actions__step=F("step"))))
-        .values("session")
-        .annotate(
-            trials=Count("pk"),
-            **CATCH_COUNTS,
-            main=Count("pk", filter=main),
-            readable=Count("pk", filter=readable),
-            right=Count("pk", filter=readable & right),
-            at_void=Count("pk", filter=main & guessed & Q(step=0)),
-            guesses=Count("pk", filter=guessed),
-            hasty=Count("pk", filter=guessed & Q(last__looked_ms__lt=QUICKEST_GUESS_MS)),
-            away=Sum("away_ms"),
-        )
-    )
-
-
-def _reasons(session: dict[str, Any], tally: dict[str, int], class_count: int) -> Iterator[str]:
-    if _failed_most_catches(tally):
-        yield f"Failed catch trials: {tally['failed_catches']} of {tally['catches']}"
-    if is_chance(tally["right"], tally["readable"], class_count):
-        yield f"Chance accuracy: {tally['right']} of {tally['readable']} right"
-    has_void = KINDS[session["study__kind"]].has_ladders
-    if has_void and tally["at_void"] >= max(FEWEST_VOID_GUESSES, VOID_SHARE * tally["main"]):
-        yield f"Guessing at the void: {tally['at_void']} of {tally['main']} trials"
-    elapsed = session["last_trial_at"] - session["started_at"]  # by the server's clock, which a script cannot set
-    if tally["guesses"] >= FEWEST_FOR_SPEED and 2 * tally["hasty"] > tally["guesses"]:
-        yield f"Inhuman speed: {tally['hasty']} of {tally['guesses']} guesses within {QUICKEST_GUESS_MS} ms"
-    elif tally["trials"] >= FEWEST_FOR_SPEED and elapsed < QUICKEST_TRIAL * (tally["trials"] - 1):
-        yield f"Inhuman speed: {tally['trials']} trials in {elapsed.total_seconds():.1f} s"
-    if (away := timedelta(milliseconds=tally["away"])) >= LONG_ABSENCE:
-        yield f"Long absence from the tab: {away // timedelta(minutes=1)} min"
-
-
-def is_chance(right: int, trials: int, class_count: int) -> bool:
+def is_chance(right: int, trials: int, class_count: int, odds: float = DEFAULT_LIMITS.chance_odds) -> bool:
     """Whether blind guessing explains the score far better than knowing half of the answers does.
 
     A test against chance alone would flag every short session, for want of evidence.
@@ -102,4 +144,4 @@ def is_chance(right: int, trials: int, class_count: int) -> bool:
     blind = 1 / class_count
     half_knowing = (1 + blind) / 2
     evidence = right * log(blind / half_knowing) + (trials - right) * log((1 - blind) / (1 - half_knowing))
-    return evidence >= log(CHANCE_ODDS)
+    return evidence >= log(odds)

@@ -7,9 +7,10 @@ from django.db import connection, transaction
 from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
-from experiments.domain.base import statements
+from experiments.domain.base import statements, wiping
+from experiments.domain.play import erasing
 from experiments.domain.play.flags import flags_by_session, has_failed_checks
-from experiments.models import Cell, Session, Study, Trial
+from experiments.models import Cell, PlatformList, Session, Study, Trial
 
 IDLE_LIMIT = timedelta(minutes=30)
 
@@ -59,32 +60,51 @@ def abandon_idle_trials() -> None:
 
 
 @transaction.atomic
-def exclude(session: Session, reason: str) -> None:
+def exclude(session: Session, reason: str, note: str = "") -> None:
+    """The reason is one of Session.Reason, and is published. The note stays private."""
     _count(_locked(session), _judged_cells(session), -1)
-    session.is_excluded, session.exclusion_reason = True, reason
-    session.save(update_fields=["is_excluded", "exclusion_reason"])
+    session.is_excluded, session.exclusion_reason, session.exclusion_note = True, reason, note
+    session.save(update_fields=["is_excluded", "exclusion_reason", "exclusion_note"])
 
 
 @transaction.atomic
 def include(session: Session) -> None:
     if _locked(session).is_excluded:
-        session.is_excluded, session.exclusion_reason = False, ""
-        session.save(update_fields=["is_excluded", "exclusion_reason"])
+        session.is_excluded, session.exclusion_reason, session.exclusion_note = False, "", ""
+        session.save(update_fields=["is_excluded", "exclusion_reason", "exclusion_note"])
         _count(session, _judged_cells(session), +1)
 
 
 @transaction.atomic
 def withdraw(session: Session) -> None:
-    """Delete the person's answers, and keep only what paying them needs."""
+    """Deletes the person's answers and what was made from them, and keeps only what paying them needs."""
     if _locked(session).withdrawn_at:
         return
-    list(session.trials.select_for_update().values("pk"))  # so that no action lands between the deletions
+    # Locked, so that no action lands between the deletions.
+    has_trials = bool(list(session.trials.select_for_update().values("pk")))
     session.flags_at_withdrawal = flags_by_session(Session.objects.filter(pk=session.pk)).get(session.pk, [])
     session.points_at_withdrawal = points(session)
+    images = set(session.trials.main().filter(outcome=Trial.Outcome.RIGHT).values_list("cell", "setting"))
     _count(session, _judged_cells(session), -1)
     session.trials.all().delete()
-    session.answers, session.withdrawn_at = [], timezone.now()
+    session.answers, session.tally, session.withdrawn_at = [], None, timezone.now()
     session.save()
+    if has_trials and not session.is_preview:
+        erasing.erase_images(session.study, images)
+        erasing.discard_results(session.study)
+        wiping.ask_for_wipe()
+
+
+@transaction.atomic
+def forget_platform_id(session: Session) -> None:
+    """After this, nothing in the study says who the person was."""
+    platform_id = _locked(session).platform_id
+    if listed := PlatformList.objects.filter(study=session.study_id).first():
+        listed.statuses.pop(platform_id.lower(), None)
+        listed.save(update_fields=["statuses"])
+    session.platform_id = session.exclusion_note = ""
+    session.save(update_fields=["platform_id", "exclusion_note"])
+    wiping.ask_for_wipe()
 
 
 def takes_slots(session: Session) -> bool:

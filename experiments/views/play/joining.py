@@ -5,11 +5,11 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
-from experiments.domain.play import earlier_studies, enrolment, platforms, sessions
+from experiments.domain.play import earlier_studies, enrolment, platforms, sessions, signed_links
 from experiments.models import Session, Study
 from experiments.models.trials import new_token
 from experiments.views.base.limits import may_open_session
@@ -50,6 +50,8 @@ def _welcome(request: HttpRequest, study: Study) -> HttpResponse:
     platform_id = platforms.platform_id(study, request.GET.dict())
     if not JoinForm({"key": new_token(), "platform_id": platform_id, "status": Session.Status.PLAYING}).is_valid():
         return _turn_away(request, study, "malformed", 400)
+    if not _is_vouched_for(request, study, platform_id):
+        return _check_signature(request, study, platform_id)
     is_returning = enrolment.is_returning(study, platform_id)
     if not is_returning:
         sessions.abandon_idle_trials()
@@ -75,6 +77,8 @@ def _enrol(request: HttpRequest, study: Study) -> HttpResponse:
         return _turn_away(request, study, "simulated", 403)
     if study.platform != Study.Platform.LINK and status == Session.Status.PLAYING and not platform_id:
         return _turn_away(request, study, "malformed", 400)
+    if not _is_vouched_for(request, study, platform_id):
+        return _turn_away(request, study, "unsigned", 403)
     # Only researchers know a simulated study's link, and their bots all come from one address.
     if not (simulated or enrolment.is_returning(study, platform_id, key) or may_open_session(request)):
         return _turn_away(request, study, "busy", 429)
@@ -82,6 +86,26 @@ def _enrol(request: HttpRequest, study: Study) -> HttpResponse:
         return redirect("session", enrolment.enrol(study, key, platform_id, status))
     except IntegrityError:  # the key is that of a session in another study
         return _turn_away(request, study, "malformed", 400)
+
+
+def _is_vouched_for(request: HttpRequest, study: Study, platform_id: str) -> bool:
+    """The pass is in the address, to which the form is sent too."""
+    held = request.GET.get(signed_links.PASS_PARAMETER, "")
+    return not signed_links.are_required(study) or signed_links.is_pass(study, platform_id, held)
+
+
+def _check_signature(request: HttpRequest, study: Study, platform_id: str) -> HttpResponse:
+    query = request.GET.dict()
+    token, address = query.pop(signed_links.TOKEN_PARAMETER, ""), request.build_absolute_uri(request.path)
+    try:
+        query[signed_links.PASS_PARAMETER] = signed_links.pass_for(study, platform_id, token, address)
+    except signed_links.NotSigned:
+        return _turn_away(request, study, "unsigned", 403)
+    except signed_links.KeysUnavailable:
+        response = _turn_away(request, study, "checking", 503)
+        response["Refresh"] = response["Retry-After"] = "3"
+        return response
+    return redirect(reverse("join", args=[study.link], query=query))
 
 
 def _turn_away(request: HttpRequest, study: Study, reason: str, status: int) -> HttpResponse:

@@ -26,7 +26,8 @@ OPEN = {"/", "/login/", "/logout/", "/health/", "/gallery/", "/admin/login/"}
 BY_SECRET = ("/join/", "/run/", "/play/", "/welcome/")
 # For anybody once published, and until then not there.
 PUBLISHABLE = ("/gallery/<", "/challenge/<")
-OWNERS_ONLY = {"study_delete", "study_members", "study_payments", "study_bonuses"}
+OWNERS_ONLY = {"study_delete", "study_members", "study_payments", "study_bonuses", "study_bonus_file"}
+OWNERS_ONLY |= {"study_payment", "study_platform", "study_platform_exclude", "study_platform_forget"}
 
 
 class Route(NamedTuple):
@@ -74,6 +75,7 @@ class Site:
             "position": 0,
             "column": 0,
             "participants/pk": self.session.pk,
+            "bonuses/pk": self.study.bonus_files.create().pk,
             "photos/pk": trial.photo_id,
             "photo_id": trial.photo_id,
             "setting": trial.setting,

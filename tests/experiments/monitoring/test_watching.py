@@ -3,7 +3,6 @@ import io
 from datetime import timedelta
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -11,10 +10,9 @@ from django.utils import timezone
 from experiments.domain.design.readiness import assess
 from experiments.domain.monitoring import watching
 from experiments.domain.monitoring.machine_work import machine_work
-from experiments.domain.monitoring.payments import LARGEST_BONUS_FILE
 from experiments.domain.play import capacity, enrolment, sessions
 from experiments.models import Job, Trial
-from tests.factories import act, join, make_study, make_user, play
+from tests.factories import act, join, make_study, make_user, play, run_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -27,11 +25,6 @@ def owner(client):
 
 def ago(**span):
     return timezone.now() - timedelta(**span)
-
-
-def bonuses(client, study, *paid, **fields):
-    files = [SimpleUploadedFile("paid.csv", content) for content in paid]
-    return client.post(f"/studies/{study.slug}/bonuses.csv", {"paid": files, **fields}, follow=True)
 
 
 def payment_list(client, study):
@@ -56,6 +49,35 @@ def test_the_overview_counts_people_and_gives_abandoned_slots_back(client, owner
     assert page.context["turnout"].items() >= expected.items()
     assert "6.0 min" in page.text and "13 of 360 judgements" in page.text
     assert "3 finished · 4% of judgements" in client.get("/studies/").text
+
+
+def test_the_median_time_counts_the_questions_and_nobody_who_is_excluded():
+    study = make_study(questions=[{"text": "Any comments?", "options": []}])
+    for minutes in (4, 6, 8, 1, 1):
+        sessions.save_answers(session := play(study), ["None"], may_revise=False)
+        start = session.answered_at - timedelta(minutes=minutes)
+        study.sessions.filter(pk=session.pk).update(started_at=start, finished_at=start + timedelta(minutes=1))
+        if minutes == 1:
+            sessions.exclude(session, "inhuman_speed")
+    play(study)  # who is still at the questions
+    assert watching.turnout(study)["median_seconds"] == 360
+
+
+def test_what_is_typed_about_an_exclusion_reaches_no_export_and_no_member(client, owner):
+    study = make_study(owner=owner)
+    play(study)
+    base, twin = f"/studies/{study.slug}/", play(study)
+    exclusion = f"{base}participants/{twin.pk}/exclusion/"
+    assert client.post(exclusion, {"reason": "same person as PID123"}).status_code == 400
+    client.post(exclusion, {"reason": "repeated", "note": "same person as PID123"})
+    assert "PID123" in client.get(f"{base}participants/").text
+    client.get(f"{base}results/")
+    run_jobs()
+    study.members.add(member := make_user())
+    client.force_login(member)
+    for page in ("export/sessions.csv", "results/methods.txt", "results/", "participants/"):
+        text = client.get(base + page).getvalue().decode()
+        assert "Took part more than once" in text and "PID123" not in text, page
 
 
 def test_the_coverage_grid_has_each_cell_once():
@@ -126,7 +148,7 @@ def test_exclusion_keeps_the_rows_frees_the_slots_and_can_be_undone(client, owne
             watching.coverage(study).judgements,
         )
 
-    assert after(reason="A pilot") == after(reason="A pilot") == (4, 0, 0)
+    assert after(reason="pilot", note="A pilot") == after(reason="pilot", note="A pilot") == (4, 0, 0)
     assert "A pilot" in client.get(f"/studies/{study.slug}/participants/?show=excluded").text
     assert after(include="on") == after(include="on") == (4, 4, 4)
     assert client.post(f"/studies/{study.slug}/participants/{stranger.pk}/exclusion/").status_code == 404
@@ -159,55 +181,6 @@ def test_the_payment_list_outlasts_a_withdrawal(client, owner):
     assert payment_list(client, study)["gone"] == before | {"withdrawn": "TRUE"}
 
 
-def test_the_bonus_file_pays_early_right_guesses_best(client, owner):
-    study = make_study(owner=owner, trials_per_person=6, reductions=["resolution"], bonus_per_100_points="0.05")
-    play(study, steps=1, platform_id="early")
-    play(study, steps=99, platform_id="patient")
-    play(study, lambda turn: "right" if turn.position % 3 == 0 else "wrong", steps=1, platform_id="blind")  # by chance
-    play(study, steps=0, platform_id="lucky")
-    play(study, steps=1, trials=2, platform_id="unfinished")
-    play(study, steps=1, platform_id="typed,9.99")
-    sessions.exclude(play(study, steps=1, platform_id="excluded"), "")
-    play(study, steps=1, session=enrolment.preview(study))
-    assert bonuses(client, study, none_paid="on", rate="0.01").text == "early,0.30\npatient,0.06\n"
-    assert len(payment_list(client, study)) == 7
-
-
-def test_a_bonus_that_was_not_promised_can_still_be_given(client, owner):
-    study = make_study(owner=owner)
-    play(study, steps=1, platform_id="early")
-    assert "Nobody has earned" in bonuses(client, study, none_paid="on").text
-    assert bonuses(client, study, none_paid="on", rate="0.025").text == "early,0.10\n"
-    assert bonuses(client, study, none_paid="on", rate="-1").status_code == 400
-
-
-def test_nobody_is_paid_twice_and_nobody_is_missed(client, owner):
-    study = make_study(owner=owner, bonus_per_100_points="0.05")
-    sessions.exclude(forgiven := play(study, steps=1, platform_id="forgiven"), "")
-    play(study, steps=1, platform_id="pilot")
-    first = bonuses(client, study, none_paid="on").content
-    play(study, steps=1, platform_id="later")
-    sessions.include(forgiven)
-    second = bonuses(client, study, first).content
-    assert (first, second) == (b"pilot,0.20\n", b"forgiven,0.20\nlater,0.20\n")
-    assert bonuses(client, study, b'\xef\xbb\xbf"pilot";0,20\r\n;\r\n').content == second  # saved by a spreadsheet
-    assert "Nobody else is owed" in bonuses(client, study, first, second).text
-
-
-def test_there_is_no_bonus_file_until_it_is_clear_who_was_paid(client, owner):
-    study = make_study(owner=owner, bonus_per_100_points="0.05")
-    play(study, steps=1, platform_id="pilot")
-    for refusal, words in [
-        (bonuses(client, study), "Either choose"),
-        (bonuses(client, study, b"pilot,0.20", none_paid="on"), "Either choose"),
-        (bonuses(client, study, b"pilot,0.20\nstranger,0.20"), "Line 2 of paid.csv"),
-        (bonuses(client, study, "pilot,0.20".encode("utf-16")), "Line 1 of paid.csv"),
-        (bonuses(client, study, b"\n"), "paid.csv is empty"),
-        (bonuses(client, study, bytes(LARGEST_BONUS_FILE + 1)), "too large"),
-    ]:
-        assert words in refusal.text and "Content-Disposition" not in refusal
-
-
 def test_a_platform_id_stays_text(client, owner):
     study = make_study(owner=owner)
     join(study, '=1+1,"<b>')
@@ -217,7 +190,7 @@ def test_a_platform_id_stays_text(client, owner):
 
 def test_no_page_takes_more_queries_as_a_study_grows(client, owner):
     study = make_study(owner=owner, baselines=["mean-image"])
-    pages = ["", "settings/", "participants/", "participants/?show=flagged", "payments.csv"]
+    pages = ["", "settings/", "participants/", "participants/?show=flagged", "payments.csv", "payment/?rate=1"]
 
     def queries():
         with CaptureQueriesContext(connection) as captured:

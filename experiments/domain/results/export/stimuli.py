@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, Value, When
 
 from experiments.domain.results.export.machines import scores_of
 from experiments.domain.results.export.measures import measures
@@ -19,7 +19,9 @@ IMAGES_AT_ONCE = 2000
 
 def photos(study: Study) -> Iterator[tuple[Any, ...]]:
     details = [f"photo__{name}" for name in ("width", "height", "digest", "author", "licence", "url", "changes")]
-    rows = study.cells.order_by("photo").values_list("photo", "photo__name", "label", "role", *details).distinct()
+    # A photo has one row, although only some of its cells may have been erased.
+    role = Case(When(role=Cell.Role.ERASED, then=Value(Cell.Role.MAIN)), default="role")
+    rows = study.cells.order_by("photo").values_list("photo", "photo__name", "label", role, *details).distinct()
     return ((photo, f"photos/{photo}.png", *rest) for photo, *rest in rows.iterator())
 
 

@@ -1,0 +1,103 @@
+"""A summary of each session's trials, for its flags and its pay. A finished session's is worked out once, and kept."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, FilteredRelation, Q, QuerySet
+
+from experiments.models import Cell, Session, Trial
+from experiments.models.studies import ORIGINAL, PEOPLE
+
+KEPT_AT_ONCE = 100
+Outcome = Trial.Outcome
+
+
+@dataclass
+class Tally:
+    """Of ended trials. No flag's limit is applied here, so a kept tally serves any limits."""
+
+    trials: int = 0
+    points: int = 0
+    away_ms: int = 0
+    catches: int = 0
+    failed_catches: int = 0
+    # Main trials, but for machines' minimal images: whether people can read those is the question, not a duty.
+    readable: int = 0
+    right: int = 0
+    guess_ms: list[int] = field(default_factory=list)  # how long the frame of each guess was looked at; sorted
+    # By reduction: the number of main trials, and the sorted steps of their right and wrong guesses.
+    main: dict[str, int] = field(default_factory=dict)
+    right_steps: dict[str, list[int]] = field(default_factory=dict)
+    wrong_steps: dict[str, list[int]] = field(default_factory=dict)
+
+
+def ended(trials: QuerySet[Trial]) -> QuerySet[Trial]:
+    """A trial that was abandoned, perhaps for a lost connection, is held against nobody."""
+    return trials.exclude(outcome__in=[Trial.UNDER_WAY, Outcome.ABANDONED])
+
+
+def tallies(sessions: QuerySet[Session]) -> dict[int, Tally]:
+    """By session id. Takes two queries."""
+    # In this order, since a worker may keep a tally between the two queries.
+    found = _from_trials(sessions.filter(tally__isnull=True))
+    for pk, kept in sessions.values_list("pk", "tally"):
+        found[pk] = Tally(**kept) if kept else found.get(pk) or Tally()
+    return found
+
+
+def keep_some() -> bool:
+    """Stores the tallies of some sessions that have finished. False if there were none."""
+    waiting = Session.objects.filter(finished_at__isnull=False, tally__isnull=True, withdrawn_at=None)
+    if not (ids := list(waiting.values_list("pk", flat=True)[:KEPT_AT_ONCE])):
+        return False
+    found = _from_trials(Session.objects.filter(pk__in=ids))
+    with transaction.atomic():
+        for pk in sorted(ids):
+            waiting.filter(pk=pk).update(tally=vars(found.get(pk) or Tally()))  # unless they have withdrawn meanwhile
+    return True
+
+
+def _from_trials(sessions: QuerySet[Session]) -> dict[int, Tally]:
+    rows = (
+        ended(Trial.objects.filter(session__in=sessions.values("pk")))
+        .alias(last=FilteredRelation("actions", condition=Q(actions__step=F("step"))))
+        .annotate(
+            role=F("cell__role"), reduction=F("cell__reduction"), origin=F("cell__origin"), last_ms=F("last__looked_ms")
+        )
+        .values_list(
+            "session", "role", "reduction", "origin", "outcome", "step", "points", "away_ms", "last_ms", named=True
+        )
+    )
+    by_session = defaultdict(list)
+    for row in rows:
+        by_session[row.session].append(row)
+    return {pk: _tally(trials) for pk, trials in by_session.items()}
+
+
+def _tally(trials: Iterable[Any]) -> Tally:
+    tally = Tally()
+    right, wrong, catch, main, erased = Outcome.RIGHT, Outcome.WRONG, Cell.Role.CATCH, Cell.Role.MAIN, Cell.Role.ERASED
+    for trial in trials:
+        is_right, is_guess = trial.outcome == right, trial.outcome in (right, wrong)
+        tally.trials += 1
+        tally.away_ms += trial.away_ms
+        if is_guess and trial.last_ms is not None:
+            tally.guess_ms.append(trial.last_ms)
+        if trial.role == catch:
+            tally.catches += 1
+            tally.failed_catches += not is_right
+        if trial.role in (main, erased):
+            tally.points += trial.points
+            tally.main[trial.reduction] = tally.main.get(trial.reduction, 0) + 1
+            if trial.origin in ("", ORIGINAL, PEOPLE):
+                tally.readable += 1
+                tally.right += is_right
+            if is_guess:
+                steps = tally.right_steps if is_right else tally.wrong_steps
+                steps.setdefault(trial.reduction, []).append(trial.step)
+    for values in (tally.guess_ms, *tally.right_steps.values(), *tally.wrong_steps.values()):
+        values.sort()
+    return tally
