@@ -45,6 +45,9 @@ if DOMAIN:
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # In ten minutes; 0 is no limit. With no domain, every visitor is at this computer.
 RUNS_PER_ADDRESS = int(os.environ.get("LACONIC_RUNS_PER_ADDRESS") or (500 if DOMAIN else 0))
+PROLIFIC_KEYS_URL = (
+    os.environ.get("LACONIC_PROLIFIC_KEYS_URL") or "https://api.prolific.com/.well-known/study/jwks.json"
+)
 LARGEST_ANONYMOUS_REQUEST = 2**20
 # For each web process. Every such download holds a connection to the database.
 PUBLIC_DOWNLOADS_AT_ONCE = max(1, 32 // int(os.environ.get("WEB_CONCURRENCY") or 1))
@@ -66,7 +69,12 @@ else:
             "NAME": DATA_DIR / "laconic.sqlite3",
             "CONN_MAX_AGE": None,
             # Without IMMEDIATE, a transaction that reads and then writes fails at once when another one writes.
-            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+            # Without secure_delete, an erased answer stays readable in the file.
+            "OPTIONS": {
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 30,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+            },
         }
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -21,7 +21,7 @@ SECTIONS = {
     "Trials": ("trials_per_person", "judgements_wanted", "practice_trials", "catch_trials", "ladder_steps",
                "time_limit", "display_size", "bonus_per_100_points", "may_shrink", "feedback"),
     "Texts": ("consent_text", "instructions_text", "debrief_text"),
-    "Recruitment": ("platform", "id_parameter", *EXITS),
+    "Recruitment": ("platform", "id_parameter", *EXITS, "requires_signed_links"),
 }  # fmt: skip
 
 
@@ -98,10 +98,12 @@ class DesignForm(MergingForm, forms.ModelForm):
         model = Study
         fields = [name for names in SECTIONS.values() for name in names]
         labels = {
+            "requires_signed_links": "Require Prolific’s signed links",
             "may_shrink": "Allow small screens, by shrinking the image",
             "feedback": "Say whether each guess was right",
         }
         help_texts = {
+            "requires_signed_links": "Stops made-up ids. Turn on “secure external URL” on Prolific first.",
             "name": "Participants see it.",
             "may_shrink": "Otherwise they are turned away. Each trial records the real size.",
             "feedback": "People then also see how they did beside the machines, at the end.",
@@ -127,6 +129,11 @@ class DesignForm(MergingForm, forms.ModelForm):
     def sections(self) -> Iterator[tuple[str, list[forms.BoundField]]]:
         for title, names in SECTIONS.items():
             yield title, [self[name] for name in names if name in self.fields]
+
+    def clean_requires_signed_links(self) -> bool:
+        if self.cleaned_data["requires_signed_links"] and self.cleaned_data.get("platform") != Study.Platform.PROLIFIC:
+            raise ValidationError("Only Prolific signs its links. Choose it as the platform, or untick this.")
+        return self.cleaned_data["requires_signed_links"]
 
     def clean_bonus_per_100_points(self) -> Any:
         return self.cleaned_data["bonus_per_100_points"] or 0

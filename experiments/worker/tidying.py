@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from experiments.domain.base import jobs, pictures, wiping
+from experiments.domain.base import jobs, pictures, receipts, wiping
 from experiments.models import Job
 
 TRY_AGAIN_AFTER = timedelta(minutes=10)
@@ -14,6 +14,7 @@ def tidy(batch: list[Job]) -> None:
     if since := job.payload.get("strays_since"):
         pictures.remove_unused(pictures.strays(datetime.fromisoformat(since)))
     is_wipe = job.payload == wiping.WIPE
+    receipts.forget_old()  # their addresses may hold a search for a platform id
     is_done = not is_wipe or wiping.wipe(rewrite=wiping.is_quiet())
     with jobs.finishing(job):
         if is_wipe:

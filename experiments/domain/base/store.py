@@ -6,7 +6,6 @@ saw of it could then not be rendered again.
 
 import io
 import re
-import re
 from contextlib import suppress
 from functools import lru_cache
 

@@ -7,11 +7,11 @@ from datetime import timedelta
 from math import log
 from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 
 from experiments.domain.play.early_guesses import earliness, early_steps
-from experiments.domain.play.tallies import Tally, ended, tallies
-from experiments.models import Cell, Session, Study, Trial
+from experiments.domain.play.tallies import Tally, catch_tally, tallies
+from experiments.models import Session, Study
 
 Reason = Session.Reason
 # The first so many to complete a study show what is usual in it, so that later flags do not shift as it grows.
@@ -102,9 +102,7 @@ def norms_of(study: Study, limits: Limits) -> Norms:
 
 
 def has_failed_checks(session: Session) -> bool:
-    catches = ended(session.trials.filter(cell__role=Cell.Role.CATCH))
-    counts = catches.aggregate(catches=Count("pk"), failed_catches=Count("pk", filter=~Q(outcome=Trial.Outcome.RIGHT)))
-    return _failed_catches(Tally(**counts), DEFAULT_LIMITS)
+    return _failed_catches(catch_tally(session), DEFAULT_LIMITS)
 
 
 def _failed_catches(tally: Tally, limits: Limits) -> bool:

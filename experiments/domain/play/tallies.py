@@ -34,15 +34,15 @@ class Tally:
     wrong_steps: dict[str, list[int]] = field(default_factory=dict)
 
 
-def ended(trials: QuerySet[Trial]) -> QuerySet[Trial]:
-    """A trial that was abandoned, perhaps for a lost connection, is held against nobody."""
-    return trials.exclude(outcome__in=[Trial.UNDER_WAY, Outcome.ABANDONED])
+def catch_tally(session: Session) -> Tally:
+    """Of its catch trials alone."""
+    return _from_trials(session.trials.filter(cell__role=Cell.Role.CATCH)).get(session.pk) or Tally()
 
 
 def tallies(sessions: QuerySet[Session]) -> dict[int, Tally]:
     """By session id. Takes two queries."""
     # In this order, since a worker may keep a tally between the two queries.
-    found = _from_trials(sessions.filter(tally__isnull=True))
+    found = _from_trials(Trial.objects.filter(session__in=sessions.filter(tally__isnull=True).values("pk")))
     for pk, kept in sessions.values_list("pk", "tally"):
         found[pk] = Tally(**kept) if kept else found.get(pk) or Tally()
     return found
@@ -53,28 +53,39 @@ def keep_some() -> bool:
     waiting = Session.objects.filter(finished_at__isnull=False, tally__isnull=True, withdrawn_at=None)
     if not (ids := list(waiting.values_list("pk", flat=True)[:KEPT_AT_ONCE])):
         return False
-    found = _from_trials(Session.objects.filter(pk__in=ids))
+    found = _from_trials(Trial.objects.filter(session__in=ids))
     with transaction.atomic():
         for pk in sorted(ids):
             waiting.filter(pk=pk).update(tally=vars(found.get(pk) or Tally()))  # unless they have withdrawn meanwhile
     return True
 
 
-def _from_trials(sessions: QuerySet[Session]) -> dict[int, Tally]:
+def _from_trials(trials: QuerySet[Trial]) -> dict[int, Tally]:
+    """A trial that was abandoned, perhaps for a lost connection, is held against nobody."""
     rows = (
-        ended(Trial.objects.filter(session__in=sessions.values("pk")))
+        trials.exclude(outcome__in=[Trial.UNDER_WAY, Outcome.ABANDONED])
         .alias(last=FilteredRelation("actions", condition=Q(actions__step=F("step"))))
         .annotate(
             role=F("cell__role"), reduction=F("cell__reduction"), origin=F("cell__origin"), last_ms=F("last__looked_ms")
         )
         .values_list(
-            "session", "role", "reduction", "origin", "outcome", "step", "points", "away_ms", "last_ms", named=True
+            "session",
+            "role",
+            "reduction",
+            "origin",
+            "outcome",
+            "step",
+            "points",
+            "looked_ms",
+            "away_ms",
+            "last_ms",
+            named=True,
         )
     )
     by_session = defaultdict(list)
     for row in rows:
         by_session[row.session].append(row)
-    return {pk: _tally(trials) for pk, trials in by_session.items()}
+    return {pk: _tally(own) for pk, own in by_session.items()}
 
 
 def _tally(trials: Iterable[Any]) -> Tally:
@@ -86,7 +97,8 @@ def _tally(trials: Iterable[Any]) -> Tally:
         tally.away_ms += trial.away_ms
         if is_guess and trial.last_ms is not None:
             tally.guess_ms.append(trial.last_ms)
-        if trial.role == catch:
+        # A catch trial that ran out while they were mostly away, as in changing device, tests nothing.
+        if trial.role == catch and not (trial.outcome == Outcome.TIMED_OUT and trial.away_ms > trial.looked_ms):
             tally.catches += 1
             tally.failed_catches += not is_right
         if trial.role in (main, erased):

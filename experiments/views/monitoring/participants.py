@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from experiments.domain.base.access import owns
+from experiments.domain.base.seen import Stale, check_unchanged
 from experiments.domain.monitoring import watching
 from experiments.domain.monitoring.payments import payments
 from experiments.domain.play import sessions
@@ -72,13 +73,22 @@ def participants(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def exclusion(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     session, data = get_object_or_404(watching.participants(study), pk=pk), _cleaned(ExclusionForm(request.POST))
+    try:
+        check_unchanged(request.POST.get("seen"), session.is_excluded, f"A colleague has changed {session} meanwhile.")
+    except Stale as refusal:
+        messages.error(request, f"{refusal} Nothing was done.")
+    else:
+        _decide(request, session, data)
+    return redirect(reverse("study_participants", args=[study.slug], query=request.GET))
+
+
+def _decide(request: HttpRequest, session: Session, data: dict) -> None:
     if data["include"]:
         sessions.include(session)
         messages.success(request, f"{session} counts again.")
     else:
         sessions.exclude(session, data["reason"], data["note"])
         messages.success(request, f"{session} is excluded. Their trials are kept, and their slots are free for others.")
-    return redirect(reverse("study_participants", args=[study.slug], query=request.GET))
 
 
 urlpatterns = [

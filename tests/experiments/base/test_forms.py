@@ -11,11 +11,15 @@ OVERWRITE_NOTHING = {
     "studies/new.html", "study_copy", "study_preview", "collections/new.html", "classes/new.html",
     "collections/upload.html", "challenge/page.html", "screen_collection",
     # They name the one thing that they act on, and the domain refuses if it has since come into use.
-    "study_members", "study_delete", "delete_class_set", "study_exclusion",
+    "study_members", "study_delete", "delete_class_set",
+    # They name each participant or file that they act on, and leave alone what a colleague has decided.
+    "erase", "study_platform_exclude", "study_bonus_file", "participation/payment.html",
+    # They add to the platform's list, or drop it, and it can be uploaded again.
+    "participation/platform.html", "study_platform_forget",
     # They stop or retry jobs, which loses nothing.
     "studies/overview.html", "stop_import", "retry_import", "results_retry", "study_challenge_resume",
     # They only show or download.
-    "classes/detail.html", "study_payments",
+    "classes/detail.html",
     # Logging in and out.
     "login", "logout", "registration/set_password.html", "registration/change_password.html",
     "registration/resend.html",

@@ -73,7 +73,7 @@ class Site:
             "uidb64": user,
             "token": token,
             "position": 0,
-            "column": 0,
+            "picture": 0,
             "participants/pk": self.session.pk,
             "bonuses/pk": self.study.bonus_files.create().pk,
             "photos/pk": trial.photo_id,

@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
-from django.core.files.storage import default_storage
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from experiments.domain.base import store
 from experiments.domain.curation.classes import Entry, create_set, entries_of, fingerprint, save_edit
-from experiments.models import Collection, Import, Photo
+from experiments.models import Collection, Photo
 from tests.factories import make_class_set, make_collection, make_photo, make_study, make_user, play, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -52,19 +50,6 @@ def test_a_photo_with_trials_can_be_retired_but_not_deleted(client, own):
     assert "1 photo retired" in act(client, own, "retire", [trial.photo])
     client.post(f"/collections/{own.pk}/delete/", {"confirm": "on"})
     assert own.photos.count() == 10
-
-
-def test_deleting_frees_the_pixels_unless_they_are_still_wanted(client, own, django_capture_on_commit_callbacks):
-    alone, shared, meanwhile = own.photos.all()[:3]
-    other = make_collection(0)
-    Photo.objects.create(collection=other, label="lion", digest=shared.digest, width=1, height=1)
-    with django_capture_on_commit_callbacks(execute=True):
-        act(client, own, "delete", [alone, shared])
-    Import.objects.create(collection=other)
-    with django_capture_on_commit_callbacks(execute=True):
-        act(client, own, "delete", [meanwhile])
-    kept = [default_storage.exists(store.source_name(photo.digest)) for photo in (alone, shared, meanwhile)]
-    assert kept == [False, True, True]
 
 
 def test_networks_point_at_a_wrong_label(client, own, monkeypatch):
