@@ -91,8 +91,8 @@ class DesignForm(MergingForm, forms.ModelForm):
         "Exit: completed", "A completion code, or a return URL, where {id} stands for the person’s id."
     )
     exit_failed_checks = _exit("Exit: failed most catch trials", "Blank treats them as completed.")
-    exit_no_consent = _exit("Exit: did not consent", "Blank shows no code.")
-    exit_screened_out = _exit("Exit: screen too small", "Blank shows no code.")
+    exit_no_consent = _exit("Exit: did not consent", "Also on withdrawing early. Blank says to return the submission.")
+    exit_screened_out = _exit("Exit: screened out", "A small screen, an old browser, or photos met before.")
 
     class Meta:
         model = Study

@@ -100,10 +100,12 @@ def next_trial(token: str, may_begin: bool = True) -> Progress | None:
 
 
 def main_trials_for(study: Study, elsewhere: list[int]) -> int:
-    """How many main trials a person gets, who has met the photos of these sessions in other studies."""
-    if not elsewhere:
+    """How many main trials a person gets, who has met the photos of these sessions in other studies.
+
+    Only a cross-test can run short: of photos that are new to them, or because some of its images were erased."""
+    if not study.source_id:
         return study.trials_per_person
-    [(unmet,)] = named_sql.run(COUNT_UNMET, study=study.pk, role=str(Cell.Role.MAIN), sessions=elsewhere)
+    [(unmet,)] = named_sql.run(COUNT_UNMET, study=study.pk, role=str(Cell.Role.MAIN), sessions=elsewhere or None)
     return min(study.trials_per_person, unmet)
 
 

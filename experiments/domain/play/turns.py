@@ -47,7 +47,7 @@ class Turn:
     setting: str
     bytes: int
     spent_ms: int  # on its earlier frames
-    frame_sent_at: datetime
+    frame_sent_at: str  # left as text, since few requests read it; empty for a frame that is yet to be sent
     study_id: int
     is_preview: bool
     cell_id: int
@@ -107,7 +107,9 @@ class Turn:
     @property
     def frame_age_ms(self) -> int:
         """How long ago this frame was first sent. A page that resumes it starts its clock from there."""
-        sent_at = self.frame_sent_at.replace(tzinfo=UTC)  # SQLite's times are UTC, but do not say so
+        if not self.frame_sent_at:
+            return 0
+        sent_at = datetime.fromisoformat(self.frame_sent_at).replace(tzinfo=UTC)  # SQLite does not say that it is UTC
         return max(0, round((timezone.now() - sent_at).total_seconds() * 1000))
 
 
@@ -122,7 +124,7 @@ TURN_COLUMNS = named_sql.columns(
     setting="t.setting",
     bytes="t.bytes",
     spent_ms="t.looked_ms + t.away_ms",
-    frame_sent_at="t.last_action_at",
+    frame_sent_at="CAST(t.last_action_at AS TEXT)",
     study_id="s.study_id",
     is_preview="s.is_preview",
     cell_id="c.id",
@@ -223,7 +225,7 @@ def _apply(turn: Turn, request: Request) -> None:
 
 def _enhance(turn: Turn, move: str) -> None:
     turn.step += 1
-    turn.frame_sent_at = timezone.now()
+    turn.frame_sent_at = ""
     if turn.is_steered:
         turn.rules.study.check_encoder()
         size, steps = (turn.width, turn.height), turn.rules.study.ladder_steps

@@ -24,6 +24,13 @@ def test_somebody_who_played_the_source_is_promised_what_they_get_with_every_che
     assert not trials.main().filter(photo__in=met).exists()
 
 
+def test_erased_images_shorten_what_is_promised(client):
+    study = cross_test(make_study(), trials_per_person=9)
+    study.cells.filter(label="lion").update(role="erased")
+    session = join(study)
+    assert client.get(f"/run/{session.key}/").context["trial_count"] == play(study, session=session).trials.count() == 6
+
+
 def test_somebody_who_met_every_photo_gets_the_screen_out_code(client):
     source = make_study(platform="prolific", trials_per_person=9)
     play(source, platform_id="p1")

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from experiments.domain.design.studies import open_study, ready_for_preview, set_status
 from experiments.domain.play import capacity, enrolment, sessions
+from experiments.domain.play.assignment import next_trial
 from experiments.models import Session
 from tests.experiments.play.test_pages import enter
-from tests.factories import join, make_study, play
+from tests.factories import act, join, make_study, play
 
 pytestmark = pytest.mark.django_db
 
@@ -81,6 +82,15 @@ def test_all_answered_earns_the_code_however_long_after_closing(client, by_reloa
     assert "C0DE" in client.get(f"/run/{done.key}/").text
     assert RETURN in client.get(f"/run/{unfinished.key}/").text
     assert unfinished.trials.count() == 3
+
+
+@pytest.mark.parametrize(("spent", "status"), [("away_ms", "completed"), ("looked_ms", "failed_checks")])
+def test_a_catch_trial_that_ran_out_between_devices_is_not_failed(spent, status):
+    study = make_study(time_limit=5, catch_trials=1)
+    session = join(study)
+    while next_trial(session.token):
+        act(session, "time_out", **{spent: 9000})
+    assert Session.objects.get().status == status
 
 
 def test_ids_that_differ_by_case_are_one_person():

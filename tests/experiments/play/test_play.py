@@ -70,12 +70,11 @@ def test_asking_for_the_next_trial_skips_nothing(start):
 def test_an_action_that_cannot_be_stored_is_not_acknowledged(start):
     game = start(join(make_study()))
     game.client.raise_request_exception = False
-    with connection.cursor() as cursor:
-        cursor.execute("ALTER TABLE experiments_action RENAME TO elsewhere")
-        try:
-            assert game.act("enhance").status_code >= 500
-        finally:
-            cursor.execute("ALTER TABLE elsewhere RENAME TO experiments_action")
+    connection.cursor().execute("ALTER TABLE experiments_action RENAME TO elsewhere")
+    try:
+        assert game.act("enhance").status_code >= 500
+    finally:
+        connection.cursor().execute("ALTER TABLE elsewhere RENAME TO experiments_action")
     assert game.trial.step == 0
     game.act("enhance")
     assert (game.trial.step, Action.objects.count()) == (1, 1)
