@@ -2,7 +2,7 @@
 
 python -m benchmarks.participants [--peer 'COMMAND'] [SCENARIO...]
 
-The peer's command prints a line of JSON with the same names as ours."""
+`busy` needs Caddy and Redis too. The peer's command prints a line of JSON with the same names as ours."""
 
 import argparse
 import json
@@ -15,15 +15,16 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import psutil
 
-from laconic.bots import Habits, send_bots
+from laconic.bots import BotSession, Habits, send_bots
 from laconic.cli.site import open_site
 from tests.services import Postgres, free_port, is_listening, wait_until
 
-SCENARIOS = ("ladder", "steered", "large", "sqlite")
+SCENARIOS = ("ladder", "steered", "large", "busy", "sqlite")
 SECONDS = 10
 
 
@@ -81,8 +82,6 @@ def widen(study: Any, photo_count: int) -> None:
 
 def measure(study: Any, port: int, count: int, habits: Habits, **pids: int) -> dict[str, Any]:
     """All that the server does counts, starting trials too, but only actions are credited."""
-    from experiments.models import Action
-
     marks: list[tuple[float, dict[str, float]]] = []
 
     def mark() -> None:
@@ -91,26 +90,32 @@ def measure(study: Any, port: int, count: int, habits: Habits, **pids: int) -> d
     runs = send_bots(f"http://127.0.0.1:{port}/join/{study.link}/", count, habits, on_joined=mark)
     mark()
     (started, before), (ended, after) = marks
-    waits = sorted(action.wait * 1000 for run in runs for action in run.actions)
-    acknowledged = Counter((run.key, *action[:4]) for run in runs for action in run.actions)
+    actions = sum(len(run.actions) for run in runs)
+    costs = {f"{name}_cpu_ms": (after[name] - before[name]) / actions * 1000 for name in pids}
+    return summary(runs, ended - started) | costs
+
+
+def summary(runs: list[BotSession], seconds: float) -> dict[str, Any]:
+    """The waits are those of every reply of the game, new trials' too."""
+    from experiments.models import Action
+
+    waits = sorted(wait * 1000 for run in runs for wait in run.waits)
+    acknowledged = Counter((run.key, a.position, a.step, a.kind, a.choice) for run in runs for a in run.actions)
     rows = Action.objects.filter(trial__session__key__in=[run.key for run in runs])
     stored = Counter(rows.values_list("trial__session__key", "trial__position", "step", "kind", "choice"))
-    figures = {
-        "participants": count,
-        "actions_per_s": len(waits) / (ended - started),
-        "p50_ms": waits[len(waits) // 2],
-        "p95_ms": waits[int(len(waits) * 0.95)],
+    return {
+        "participants": len(runs),
+        "actions_per_s": acknowledged.total() / seconds,
+        **{f"p{share}_ms": waits[len(waits) * share // 100] for share in (50, 95, 99)},
         "slowest_ms": waits[-1],
-        **{f"{name}_cpu_ms": (after[name] - before[name]) / len(waits) * 1000 for name in pids},
         "lost": (acknowledged - stored).total(),
         "doubled": (stored - acknowledged).total(),
         "errors": sum(run.retries for run in runs),
     }
-    return {name: round(value, 2) for name, value in figures.items()}
 
 
 def report(name: str, figures: dict[str, Any]) -> dict[str, Any]:
-    print(f"{name:8}", json.dumps(figures), flush=True)
+    print(f"{name:8}", json.dumps({name: round(value, 2) for name, value in figures.items()}), flush=True)
     return figures
 
 
@@ -119,7 +124,7 @@ def compare(ours: dict[str, Any], peer_command: str) -> None:
     peer = report("peer", json.loads(output.splitlines()[-1]))
     our_cpu, peer_cpu = (figures["web_cpu_ms"] + figures["postgres_cpu_ms"] for figures in (ours, peer))
     ratios = {"actions_per_s": ours["actions_per_s"] / peer["actions_per_s"], "cpu": our_cpu / peer_cpu}
-    report("ratio", {name: round(value, 2) for name, value in ratios.items()})
+    report("ratio", ratios)
 
 
 def on_postgres(scenarios: list[str], peer_command: str | None, postgres: Postgres) -> None:
@@ -147,6 +152,14 @@ def on_postgres(scenarios: list[str], peer_command: str | None, postgres: Postgr
             report("large", measure(study, port, 200, rush, **pids))
 
 
+def on_busy_site() -> None:
+    from benchmarks import busy_site
+
+    with tempfile.TemporaryDirectory() as folder:
+        runs, meanwhile = busy_site.measure_busy_site(simulated_study(), Path(folder))
+    report("busy", summary(runs, busy_site.SECONDS) | meanwhile)
+
+
 def on_sqlite() -> None:
     """`laconic serve` as it comes, with its worker searching the starter study meanwhile."""
     from experiments.models import MachineResult
@@ -161,7 +174,7 @@ def on_sqlite() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenarios", nargs="*", default=SCENARIOS[:3], help=f"of {SCENARIOS}; sqlite runs by itself")
+    parser.add_argument("scenarios", nargs="*", default=SCENARIOS[:3], help=f"of {SCENARIOS}; the last two run alone")
     parser.add_argument("--peer")
     arguments = parser.parse_args()
     with ExitStack() as stack:
@@ -174,7 +187,9 @@ def main() -> None:
         from experiments.domain.design.starter import load_starter
 
         load_starter()
-        if postgres:
+        if "busy" in arguments.scenarios:
+            on_busy_site()
+        elif postgres:
             on_postgres(arguments.scenarios, arguments.peer, postgres)
         else:
             on_sqlite()

@@ -8,6 +8,7 @@ import json
 import random
 import re
 import secrets
+import ssl
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -43,6 +44,7 @@ class BotSession:
     key: str = field(default_factory=lambda: secrets.token_hex(16))
     ending: str = "unfinished"  # or "finished", or "turned away"
     actions: list[Acknowledged] = field(default_factory=list)
+    waits: list[float] = field(default_factory=list)  # of every request of the game, new trials too
     retries: int = 0
 
 
@@ -71,6 +73,7 @@ class Bot:
 
     async def play(self) -> None:
         leaving_at = time.monotonic() + self.habits.seconds
+        await asyncio.sleep(self.habits.pause * self.luck.random())  # people do not all begin at one instant
         while self.session.ending == "unfinished" and time.monotonic() < leaving_at:
             if not (state := await self._state(self.next_url)):
                 self.session.ending = "finished"
@@ -94,13 +97,14 @@ class Bot:
             await asyncio.sleep(pause)
         action = {"position": state["position"], "step": state["step"], "kind": kind, "choice": choice}
         viewing = {"looked_ms": round(pause * 1000), "away_ms": 0, "display_size": 512, "pixel_ratio": 1}
-        sent_at = time.perf_counter()
         after = await self._state(self.act_url, json.dumps(action | viewing))
-        self.session.actions.append(Acknowledged(**action, wait=time.perf_counter() - sent_at))
+        self.session.actions.append(Acknowledged(**action, wait=self.session.waits[-1]))
         return after
 
     async def _state(self, url: str, body: str = "") -> dict[str, Any] | None:
+        sent_at = time.perf_counter()
         reply, content = await self._post(url, body)
+        self.session.waits.append(time.perf_counter() - sent_at)
         if not reply.ok:
             raise LaconicError(f"The site refused a bot's action (status {reply.status}): {content[:200]!r}")
         return None if reply.status == 204 else json.loads(reply.headers["Laconic-State"])
@@ -123,13 +127,18 @@ class Bot:
 
 
 def send_bots(
-    link: str, count: int, habits: Habits, at_once: int = 200, on_joined: Callable[[], None] = lambda: None
+    link: str,
+    count: int,
+    habits: Habits,
+    at_once: int = 200,
+    on_joined: Callable[[], None] = lambda: None,
+    trust: ssl.SSLContext | None = None,
 ) -> list[BotSession]:
     """Bots come in waves. `on_joined` is called when a wave has joined, just before it plays."""
 
     async def waves() -> list[BotSession]:
         options: dict[str, Any] = {"cookie_jar": aiohttp.DummyCookieJar(), "timeout": aiohttp.ClientTimeout(total=60)}
-        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), **options) as http:
+        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0, ssl=trust or True), **options) as http:
             bots = [Bot(http, link, habits, number) for number in range(count)]
             for start in range(0, count, at_once):
                 wave = bots[start : start + at_once]
