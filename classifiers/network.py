@@ -43,14 +43,14 @@ class Network(TraceableClassifier):
 
     @cached_property
     def _estimator(self) -> Estimator | None:
-        if not (rough := self._runtime.make_rough()):
-            return None
+        estimators = map(self._with_its_error, self._runtime.approximations())
+        return next((each for each in estimators if each.error <= WIDEST_ERROR), None)
+
+    def _with_its_error(self, rough: runtimes.Outputs) -> Estimator:
         with np.errstate(all="ignore"):
             errors = np.log(self._scores(rough, probes(self._size)) / self._probe_scores)
         # For five networks, this is about twice the largest error in a margin on a hundred minimal images.
         error = 0.5 + 2.5 * float(np.ptp(errors, axis=1).max())
-        if not error <= WIDEST_ERROR:  # also if it is not a number
-            return None
         return Estimator(lambda images: self._scores(rough, self._pixels(images)), error)
 
     def _pixels(self, images: Sequence[Image.Image]) -> list[np.ndarray]:

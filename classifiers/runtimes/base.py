@@ -1,6 +1,6 @@
 """What the CPU's and the GPU's runtimes share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,11 +16,11 @@ Outputs = Callable[[Sequence[np.ndarray]], np.ndarray]
 @dataclass
 class Runtime:
     exact: Outputs  # float32
-    # Builds a faster approximation, if there is one. Only searches need it, so it is built when asked for.
-    make_rough: Callable[[], Outputs | None]
     device: str  # as a person would name it
     threads: int  # the number of callers that keeps the hardware busy
     photos_at_once: int
+    # Faster ways to nearly the same outputs, the fastest first. Only searches need one, so each is built on demand.
+    approximations: Callable[[], Iterable[Outputs]] = tuple
 
 
 class OnPixels(torch.nn.Module):

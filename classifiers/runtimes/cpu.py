@@ -5,19 +5,15 @@ Each image gets one core. That beats all cores on one image, and makes a score i
 
 import logging
 import os
-import sys
-import threading
-import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from types import ModuleType
-from typing import Any
 
 import numpy as np
 import torch
 
 from classifiers.runtimes.base import OnPixels, Outputs, Runtime, probes
+from classifiers.runtimes.conversion import Converted
 from classifiers.zoo import Model
 
 FLOAT32_ERROR = 5e-4  # in a module's outputs: what another order of summing may cost
@@ -38,58 +34,19 @@ def on_cpu(model: Model) -> Runtime:
     def plain(images: Sequence[np.ndarray]) -> np.ndarray:
         return np.stack(list(pool.map(through_torch, images)))
 
-    def compiled(precision: str) -> Outputs:
-        run = _compile(graph, precision, cores)
+    def spread(run: Callable[[np.ndarray], np.ndarray]) -> Outputs:
         # A search asks for one image at a time, and is spared the hand-over to another thread.
         return lambda images: run(images[0])[None] if len(images) == 1 else np.stack(list(pool.map(run, images)))
 
-    def make_rough() -> Outputs | None:
-        in_hardware = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        return compiled("bf16") if in_hardware else None
-
     truth = plain(trial_images)
     try:
-        graph = pool.submit(_convert, module, model.size).result()
-        exact = compiled("f32")
+        converted = pool.submit(Converted, module, model.size, cores).result()
+        exact = spread(converted.exact())
         np.testing.assert_allclose(exact(trial_images), truth, rtol=0, atol=FLOAT32_ERROR)
     except Exception as failure:  # not every architecture converts, and each step has errors of its own
         log.info("%s runs on plain torch: %s", model.source, failure)
-        return Runtime(plain, lambda: None, "CPU", threads=cores, photos_at_once=2 * cores)
-    return Runtime(exact, make_rough, "CPU", threads=cores, photos_at_once=2 * cores)
-
-
-def _convert(module: OnPixels, size: tuple[int, int]) -> Any:
-    example = torch.zeros((1, size[1], size[0], 3), dtype=torch.uint8)
-    with warnings.catch_warnings():
-        # Torch warns that a trace may not hold for other images. The caller tries it on some.
-        warnings.simplefilter("ignore")
-        return _openvino().convert_model(module, example_input=example, input=list(example.shape))
-
-
-def _compile(graph: Any, precision: str, cores: int) -> Callable[[np.ndarray], np.ndarray]:
-    options = {"NUM_STREAMS": cores, "INFERENCE_NUM_THREADS": cores, "ENABLE_CPU_PINNING": False}
-    network = _core().compile_model(graph, "CPU", options | {"INFERENCE_PRECISION_HINT": precision})
-    own = threading.local()
-
-    def run(image: np.ndarray) -> np.ndarray:
-        if not hasattr(own, "request"):
-            own.request = network.create_infer_request()
-        return own.request.infer(image[None])[0][0]
-
-    return run
-
-
-def _openvino() -> ModuleType:
-    # OpenVINO reports to Intel when it is imported, unless this package of its cannot be imported.
-    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    import openvino
-
-    return openvino
-
-
-@cache
-def _core() -> Any:
-    return _openvino().Core()
+        return Runtime(plain, "CPU", threads=cores, photos_at_once=2 * cores)
+    return Runtime(exact, "CPU", cores, 2 * cores, approximations=lambda: map(spread, converted.approximations()))
 
 
 @cache

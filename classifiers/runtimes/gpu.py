@@ -34,7 +34,7 @@ def batched(model: Model, device: str, batch_size: int = BATCH_SIZE) -> Runtime:
     exact(probes(model.size)[:1])
     name = torch.cuda.get_device_name() if device == "cuda" else "CPU"
     # While one batch runs, the searches of another are choosing their next images.
-    return Runtime(exact, lambda: None, name, threads=2 * batch_size, photos_at_once=2 * batch_size)
+    return Runtime(exact, name, threads=2 * batch_size, photos_at_once=2 * batch_size)
 
 
 def _recorded(module: OnPixels, shape: tuple[int, ...]) -> Callable[[torch.Tensor], torch.Tensor]:

@@ -54,7 +54,7 @@ def test_running_a_network_attempts_no_connection_and_leaves_no_identity(tmp_pat
 import os, sys
 def refuse(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo", "urllib.Request", "os.fork"):
-        print(event, arguments, flush=True)
+        print(event, flush=True)
         os._exit(1)
 sys.addaudithook(refuse)
 from classifiers.network import Network
