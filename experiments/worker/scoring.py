@@ -14,9 +14,10 @@ def score_ladders(batch: list[Job]) -> None:
     (job,) = batch
     observer = observer_of(job)
     observer.study.check_encoder()
-    classifier, names = classifier_of(observer), observer.study.class_set.mapping().names
+    names = observer.study.class_set.mapping().names
     cells = observer.study.cells.main().filter(photo=job.photo_id).select_related("photo").order_by("pk")
-    scored = [LadderScores.of(observer, cell, _scores(classifier, cell), names) for cell in cells]
+    unscored = cells.exclude(ladder_scores__observer=observer)  # a simulated copy starts with its original's scores
+    scored = [LadderScores.of(observer, cell, _scores(classifier_of(observer), cell), names) for cell in unscored]
     with jobs.finishing(job):
         LadderScores.objects.bulk_create(scored)
     cross_classification.queue_when_idle(observer.study)

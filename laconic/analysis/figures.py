@@ -15,9 +15,10 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import offset_copy
 
-from laconic.analysis import comparison_figures, grids
+from laconic.analysis import comparison_figures, fonts, grids
 from laconic.analysis.sheet import GRID, INK, MUTED, STYLE, Sheet, beside, log_axis, name_rows
 from laconic.analysis.terms import KNOWS, MATCHED, METHOD_NAMES, ONE_COMPARISON, PEOPLE, SEARCHES, WITHOUT_BLANK_LIKE
+from laconic.core.errors import LaconicError
 
 RATIO = "Ratio of bytes"
 # Matplotlib's settings are global, and a web server has threads.
@@ -104,7 +105,7 @@ def draw(
 ) -> bytes:
     """One of FIGURES as an SVG or PDF file. `observers` gives readable names: participants first, then each machine."""
     file, table = io.BytesIO(), pd.DataFrame(rows)
-    with _drawing, mpl.rc_context(STYLE), warnings.catch_warnings():
+    with _drawing, mpl.rc_context(STYLE | _fonts(table, observers, format)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # an SVG's reader brings its own fonts
         sheet = Sheet(observers, narrow)
         if name.startswith(ONE_COMPARISON):
@@ -114,6 +115,18 @@ def draw(
         sheet.footnote([*notes, *_notes(name, table)])
         sheet.figure.savefig(file, format=format, metadata={"Date" if format == "svg" else "CreationDate": None})
     return file.getvalue()
+
+
+def _fonts(table: pd.DataFrame, observers: Mapping[str, str], format: str) -> dict[str, Any]:
+    texts = [*observers.values(), *map(str, pd.unique(table.select_dtypes(exclude="number").to_numpy().ravel()))]
+    families, missing = fonts.fallbacks(frozenset("".join(texts)))
+    if missing and format == "pdf":
+        raise LaconicError(
+            f"No font on this computer has the letters {missing[:10]}. Install one, such as Debian's fonts-noto-cjk, "
+            "and start Laconic again. Or take the SVG, which uses its reader's fonts."
+        )
+    # Most such fonts are not TrueType, so a PDF can hold them only as outlines.
+    return {"font.family": [fonts.OWN, *families, "sans-serif"], "pdf.fonttype": 3} if families else {}
 
 
 def _notes(name: str, table: pd.DataFrame) -> Iterator[str]:

@@ -140,7 +140,8 @@ def _readme(protocol: dict[str, Any], written: Sequence[Written], with_images: b
     return README.format(
         name=protocol["name"],
         now=now,
-        warning=SIMULATED if protocol["is_simulated"] else "",
+        warning=SIMULATED * protocol["is_simulated"]
+        + "".join(f"\nUNFINISHED: {gap}\n" for gap in protocol["unfinished"]),
         tables="\n".join(f"{table.file_name} (rows: {rows:,})\n    {table.description}" for table, _, rows in written),
         images=WITH_IMAGES if with_images else WITHOUT_IMAGES,
         escaping=ESCAPING,

@@ -17,6 +17,7 @@ COMMANDS = {
     "baseline": ("baseline", "Fit a simple classifier and print its accuracy."),
     "import": ("import_photos", "Import labelled photos into a collection."),
     "simulate": ("simulate", "Send bot participants through a study."),
+    "results": ("results", "Compute a study's results, and write its figures and tables."),
     "export": ("export", "Write a study's data as tables or as one bundle."),
     "verify": ("verify", "Check a bundle's minimal images on this installation."),
     "agreement": ("agreement", "Compute accuracy and error consistency from trial files."),

@@ -6,7 +6,7 @@ import click
 
 from laconic.bundle.codebook import TABLES
 from laconic.cli.output import private_output, refuse_to_overwrite
-from laconic.cli.site import open_site
+from laconic.cli.site import find_study, open_site
 from laconic.core.errors import LaconicError
 
 if TYPE_CHECKING:
@@ -29,21 +29,18 @@ def command(slug: str, table: str | None, images: bool, out: Path) -> None:
 
     STUDY is the name in the study's address, as in /studies/STUDY/. People can go on playing."""
     open_site()
-    study = _find(slug)
+    study = find_study(slug)
+    from experiments.domain.results.completeness import ask_and_list_gaps
+
+    gaps = ask_and_list_gaps(study)
     if table:
         _export_table(study, table, out)
     else:
         _export_bundle(study, images, out)
-
-
-def _find(slug: str) -> "Study":
-    from experiments.models import Study
-
-    if study := Study.objects.filter(slug=slug).first():
-        return study
-    if known := ", ".join(Study.objects.values_list("slug", flat=True)[:30]):
-        raise LaconicError(f"There is no study “{slug}”. The newest are: {known}.")
-    raise LaconicError("This site has no studies. Check LACONIC_DATA_DIR and DATABASE_URL.")
+    for gap in gaps:
+        click.echo(f"Unfinished: {gap}", err=True)
+    if gaps:
+        click.echo(f"A worker does the rest, and `laconic results {study.slug}` all of it but the searches.", err=True)
 
 
 def _export_bundle(study: "Study", with_images: bool, out: Path) -> None:

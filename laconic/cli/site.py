@@ -1,8 +1,16 @@
 import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+import click
 import django
 
+from laconic.core.errors import LaconicError
 from laconic.site import migrating
+
+if TYPE_CHECKING:
+    from experiments.models import Study
 
 
 def open_site(migrate: bool = True) -> None:
@@ -11,3 +19,27 @@ def open_site(migrate: bool = True) -> None:
     django.setup()
     if migrate:
         migrating.migrate()
+
+
+def find_study(slug: str) -> "Study":
+    from experiments.models import Study
+
+    if study := Study.objects.filter(slug=slug).first():
+        return study
+    if known := ", ".join(Study.objects.values_list("slug", flat=True)[:30]):
+        raise LaconicError(f"There is no study “{slug}”. The newest are: {known}.")
+    raise LaconicError("This site has no studies. Check LACONIC_DATA_DIR and DATABASE_URL.")
+
+
+def work_through(study: "Study", kinds: Sequence[str], doing: str) -> None:
+    """Does the study's waiting jobs of these kinds here, and says so if there are any."""
+    from rich.console import Console
+
+    from experiments.domain.base.jobs import UNFINISHED
+    from experiments.worker import foreground
+
+    if study.jobs.filter(kind__in=kinds, status__in=UNFINISHED).exists():
+        with Console(stderr=True).status(f"{doing}…") as status:
+            if not sys.stderr.isatty():
+                click.echo(f"{doing}…", err=True)
+            foreground.work_through(study, kinds, lambda left: status.update(f"{doing}: {left:,} jobs left"))

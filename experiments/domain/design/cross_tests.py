@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from experiments.domain.results.human_images import recognitions, representatives
+from experiments.domain.results.human_images import representatives
 from experiments.models import Cell, MachineResult, Study
 from experiments.models.studies import CONFIDENT_SUFFIX, ORIGINAL, PEOPLE, UNREDUCED
+from laconic.core.reductions import is_blank, parse_setting
 
 SUFFIXES = {"minimal": "", "confident": CONFIDENT_SUFFIX}
 
@@ -35,12 +36,7 @@ def photos_with_images(study: Study) -> set[int]:
     cells = _source_cells(study)
     if ORIGINAL in study.origins:
         return set(cells.values_list("photo", flat=True))
-    photos = set()
-    if PEOPLE in study.origins and study.source:
-        photos = set(recognitions(study.source).filter(cell__in=cells).values_list("photo", flat=True).distinct())
-    for _, results in _machine_results(study, cells):
-        photos.update(results.values_list("cell__photo", flat=True).distinct())
-    return photos
+    return set(images_of(study, list(cells.values_list("photo", flat=True).distinct())))
 
 
 def images_of(study: Study, photos: list[int]) -> dict[int, list[Stimulus]]:
@@ -57,10 +53,11 @@ def images_of(study: Study, photos: list[int]) -> dict[int, list[Stimulus]]:
     images: dict[int, list[Stimulus]] = defaultdict(list)
     if ORIGINAL in study.origins:
         images.update({photo: [Stimulus(UNREDUCED, ORIGINAL)] for photo in photos})
-    facts = {row[0]: row[1:] for row in cells.values_list("pk", "photo", "reduction", "original_bytes")}
-    for cell, origin, setting, size in found:
-        photo, reduction, original_bytes = facts[cell]
-        images[photo].append(Stimulus(reduction, origin, setting, size, original_bytes))
+    by_id = cells.select_related("photo").defer("frames").in_bulk()
+    for cell_id, origin, setting, size in found:
+        cell = by_id[cell_id]
+        if not is_blank(cell.photo.size, parse_setting(setting)):  # as an earlier search may have stored
+            images[cell.photo_id].append(Stimulus(cell.reduction, origin, setting, size, cell.original_bytes))
     return images
 
 

@@ -100,9 +100,13 @@ def cards(selection: Selection, photos: list[int]) -> list[Card]:
     cells = list(chosen.select_related("photo").defer("frames"))
     reductions = in_order(cell.reduction for cell in cells)
     cells.sort(key=lambda cell: (photos.index(cell.photo_id), reductions.index(cell.reduction)))
-    images = {(image.cell.pk, image.observer, image.kind): image for image in minimal_images(study, chosen)}
+    images = {
+        (image.cell.pk, image.observer, image.kind): image for image in minimal_images(study, chosen, with_blanks=True)
+    }
+    blanks = {key for key, image in images.items() if image.is_blank}
+    images = {key: image for key, image in images.items() if key not in blanks}
     searched = set(MachineResult.objects.filter(cell__in=cells).values_list("cell", "observer__name"))
-    trials = dict(Trial.objects.counted().filter(cell__in=cells).values_list("cell").annotate(Count("pk")))
+    trials = dict(Trial.objects.attempts().filter(cell__in=cells).values_list("cell").annotate(Count("pk")))
     columns = selection.columns()
 
     def has_met(cell: Cell, observer: str) -> bool:
@@ -113,7 +117,9 @@ def cards(selection: Selection, photos: list[int]) -> list[Card]:
             absence = "Not recognised" if has_met(cell, observer) else "Not tried"
         elif not has_met(cell, observer):
             absence = "Not searched"
-        elif (cell.pk, observer, MINIMAL) in images:
+        elif (cell.pk, observer, kind) in blanks:
+            absence = "Ended on a blank"
+        elif (cell.pk, observer, MINIMAL) in images or (cell.pk, observer, MINIMAL) in blanks:
             absence = "Not confident of the original"
         else:
             absence = "Wrong about the original"

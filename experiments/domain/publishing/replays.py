@@ -5,7 +5,7 @@ from typing import NamedTuple
 from experiments.domain.results.human_images import AMOUNT, representatives
 from experiments.models import Action, Cell, MachineResult, Trial
 from laconic.analysis.terms import CONFIDENT
-from laconic.core.reductions import AnySetting, Grade, parse_setting, setting_from
+from laconic.core.reductions import AnySetting, Grade, is_blank, parse_setting, setting_from
 
 
 class Frame(NamedTuple):
@@ -45,6 +45,8 @@ def _milestone(result: MachineResult, step: int) -> str:
         "the confident minimal image": setting == result.confident_setting,
         "the minimal image": setting == result.minimal_setting,
     }
+    if is_blank(result.cell.photo.size, setting_from(result.path[step])):
+        return "A blank, which is no minimal image"
     return (", and ".join(mark for mark, applies in marks.items() if applies) or "still right").capitalize()
 
 
@@ -53,19 +55,25 @@ def of_person(cell: Cell, number: str) -> Replay | None:
 
     Trials are numbered within their cell by outcome and amount, which says nothing of who took part, or when.
     """
-    found = Trial.objects.counted().filter(cell=cell).order_by("outcome", AMOUNT, "looked_ms", "pk")
+    found = (
+        Trial.objects.attempts()
+        .filter(cell=cell)
+        .with_recognition()
+        .order_by("outcome", "-is_recognised", AMOUNT, "looked_ms", "pk")
+    )
     trials = {str(place): trial for place, trial in enumerate(found, 1)}
     if not trials:
         return None
     human = representatives(cell.study, [cell]).get(cell.pk)
     typical = next((place for place, trial in trials.items() if human and trial.pk == human.trial_id), None)
     chosen = number if number in trials else typical or "1"
-    options = {
-        place: f"{trial.get_outcome_display()} at {_amount(trial)}{' (representative)' * (place == typical)}"
-        for place, trial in trials.items()
-    }
+    options = {place: f"{_ending(trial)}{' (representative)' * (place == typical)}" for place, trial in trials.items()}
     frames = _person_frames(trials[chosen])
     return Replay(options, chosen, frames, len(frames) - 1)
+
+
+def _ending(trial: Trial) -> str:
+    return "Lucky guess at the void" if trial.is_luck else f"{trial.get_outcome_display()} at {_amount(trial)}"
 
 
 def _amount(trial: Trial) -> str:
@@ -78,14 +86,12 @@ def _person_frames(trial: Trial) -> list[Frame]:
         Frame(parse_setting(action.setting), f"Looked for {action.looked_ms / 1000:.1f} s, then {_deed(action, trial)}")
         for action in trial.actions.order_by("step")
     ]
-    if len(frames) <= trial.step:  # no action ended it
-        frames.append(Frame(parse_setting(trial.setting), "Left without an answer"))
     return frames
 
 
 def _deed(action: Action, trial: Trial) -> str:
     if action.kind == Action.Kind.GUESS:
-        return f"said “{action.choice}”: {trial.outcome}"
+        return f"said “{action.choice}”: {'luck, as nothing was shown' if trial.is_luck else trial.outcome}"
     if action.kind == Action.Kind.ENHANCE:
         return f"asked for more ({action.choice})" if action.choice else "asked for more"
     return "gave up" if action.kind == Action.Kind.GIVE_UP else "ran out of time"

@@ -104,7 +104,7 @@ def _reply(turn: turns.Turn, **extra: Any) -> HttpResponse:
             "age_ms": turn.frame_age_ms,
         }
         if study.is_simulated:
-            state["label"] = turn.label  # bots cannot see, and no person can join their study
+            state |= {"label": turn.label, "cell": turn.cell_id}  # for bots, whose study no person can join
         png = store.frame_png(turn.digest, parse_setting(turn.setting))
     elif (study.feedback or is_practice) and turn.outcome != Trial.Outcome.ABANDONED:
         state |= {"is_over": True, "feedback": _feedback(turn)}

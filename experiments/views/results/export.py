@@ -9,8 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from experiments.domain.base.access import studies_for
-from experiments.domain.base.jobs import UNFINISHED
-from experiments.domain.monitoring.machine_work import machine_jobs
+from experiments.domain.results.completeness import ask_and_list_gaps
 from experiments.domain.results.export.bundle import bundle_chunks, bundle_file_name
 from experiments.domain.results.export.tables import row_counts, stem, table_file_name, tables_of, write_table
 from experiments.models import Study
@@ -33,7 +32,7 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
         "other_tables": [(table, None) for table in tables if table not in MAIN_TABLES],
         "is_empty": not any(counts.values()),
         "excel_rows": EXCEL_ROWS,
-        "machines_are_working": machine_jobs(study).filter(status__in=UNFINISHED).exists(),
+        "gaps": ask_and_list_gaps(study),
         "cross_tests": studies_for(request.user).filter(source=study),
     }
     return render(request, "export/page.html", context)

@@ -13,10 +13,12 @@ from experiments.domain.base import jobs
 from experiments.domain.results import reports
 from experiments.models import Job, Report, Study
 from experiments.views.base.downloads import CONTENT_TYPES, attachment
+from experiments.views.base.errors import trouble
 from experiments.views.base.guards import study_view
 from laconic.analysis import terms
 from laconic.analysis.terms import MATCHED, SEARCHES, WITHOUT_BLANK_LIKE
 from laconic.core.entropy import ENCODER
+from laconic.core.errors import LaconicError
 
 SHOWN_TABLES = ("comparison", "landmarks", "outcomes", "information", "matrix", "originals", "kappa")
 # Matplotlib styles its shapes inline, and embeds its heat maps.
@@ -80,7 +82,10 @@ def file(request: HttpRequest, study: Study, name: str, format: str) -> HttpResp
     elif format == "csv" and (name in report.facts["tables"] or name in report.facts["figures"]):
         content = reports.table_csv(study, report, name)
     elif format in ("svg", "pdf") and name in report.facts["figures"]:
-        content = reports.figure_file(report, name, format, "narrow" in request.GET)
+        try:
+            content = reports.figure_file(report, name, format, "narrow" in request.GET)
+        except LaconicError as error:
+            return trouble(request, 409, "This figure cannot be drawn", str(error))
     else:
         raise Http404
     if "shown" in request.GET:

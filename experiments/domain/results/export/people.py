@@ -46,18 +46,17 @@ def trials(study: Study) -> Iterator[tuple[Any, ...]]:
     naming = ("photo", "photo__name", "label", "reduction", "origin")
     cells = study.cells.values_list("pk", "role", "photo__width", "photo__height", "original_bytes", *naming)
     by_id = {pk: (role, (width, height), whole, names) for pk, role, width, height, whole, *names in cells}
-    has_void = study.traits.has_ladders
     setting_of = lru_cache(maxsize=4096)(parse_setting)
-    rows = trials_of(study).order_by("session", "position").values_list(
-        *("session", "position", "session__is_excluded", "cell", "outcome", "answer", "step", "setting", "bytes"),
-        *("points", "looked_ms", "away_ms", "display_size", "pixel_ratio", "started_at", "last_action_at"),
-    )  # fmt: skip
-    for session, position, is_excluded, cell, outcome, answer, step, setting, size, *rest in rows.iterator():
+    rows = trials_of(study).with_recognition().order_by("session", "position").values_list(
+        *("session", "position", "session__is_excluded", "cell", "outcome", "answer", "is_recognised", "step"),
+        *("setting", "bytes", "points", "looked_ms", "away_ms", "display_size", "pixel_ratio"),
+        *("started_at", "last_action_at"),
+    ).iterator()  # fmt: skip
+    for session, position, is_excluded, cell, outcome, answer, recognised, step, setting, size, *rest in rows:
         role, photo_size, whole, names = by_id[cell]
         counted = role == Cell.Role.MAIN and outcome != Trial.UNDER_WAY and not is_excluded
-        at_void = has_void and step == 0 and role != Cell.Role.CATCH
         yield (
             *(session, position, role, counted, *names, outcome or "under_way", answer),
-            *(outcome == Trial.Outcome.RIGHT and not at_void, step),
+            *(recognised, step),
             *(*measures(photo_size, setting_of(setting), size, whole), *rest),
         )

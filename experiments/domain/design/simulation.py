@@ -1,0 +1,51 @@
+"""Gives a simulated copy of a study the scores that its bots answer from."""
+
+from classifiers.names import readable_name
+from experiments.models import LadderScores, Study
+from laconic.core.errors import LaconicError
+from laconic.core.matched import name_of
+from laconic.sight import Seen, Sight
+
+
+def classifier_called(study: Study, name: str) -> str:
+    """The exact name of one of the study's classifiers, from that, its readable name or its start."""
+    names, typed = list(study.observers.values_list("name", flat=True)), name.strip().casefold()
+    exact = [each for each in names if typed in (each.casefold(), readable_name(each).casefold())]
+    if len(found := exact or [each for each in names if each.casefold().startswith(typed)]) == 1:
+        return found[0]
+    if found:
+        raise LaconicError(f"“{name}” could be any of: {', '.join(found)}.")
+    known = f"It has: {', '.join(names)}." if names else "It has none."
+    raise LaconicError(f"The study has no classifier “{name}”. {known} Its Settings can add one.")
+
+
+def reuse_scores(study: Study, copy: Study) -> None:
+    """Call in the transaction that opens the copy, so that its classifiers need not judge the same frames again.
+
+    Whatever may have changed since is judged afresh: a cross-test's images, a plug-in's frames, a training set."""
+    if copy.class_set_id != study.class_set_id or study.traits.draws_on_source or study.plugin_reductions:
+        return
+    cells = {(cell.photo_id, cell.reduction, cell.focus): cell.pk for cell in copy.cells.main()}
+    earlier = {(cell.photo_id, cell.reduction, cell.focus): cell.pk for cell in study.cells.main()}
+    twins = {earlier[key]: cells[key] for key in cells.keys() & earlier.keys()}
+    for observer in copy.observers.filter(training=None):
+        scored = LadderScores.objects.filter(observer__study=study, observer__name=observer.name)
+        if kept := [each for each in scored if each.cell_id in twins]:
+            # A worker refuses to add to them with other weights.
+            observer.weights_hash = study.observers.get(name=observer.name).weights_hash
+            observer.save(update_fields=["weights_hash"])
+            for each in kept:
+                each.pk, each.observer, each.cell_id = None, observer, twins[each.cell_id]
+            LadderScores.objects.bulk_create(kept, batch_size=200)
+
+
+def sight_of(study: Study, name: str) -> Sight:
+    names, ladders = study.class_set.mapping().names, {}
+    scored = LadderScores.objects.filter(observer__study=study, observer__name=name).select_related("cell")
+    for each in scored.defer("scores", "cell__frames"):
+        answers = [name_of(answer, names) for answer in each.answers]
+        ladders[each.cell_id] = Seen(each.cell.reduction, each.cell.label, answers, each.confidences)
+    if len(ladders) < study.cells.main().count():
+        stopped = study.jobs.filter(observer__name=name).exclude(error="").first()
+        raise LaconicError(f"{name} could not score every photo. {stopped.error if stopped else 'It was cancelled.'}")
+    return Sight(ladders)
