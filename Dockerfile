@@ -3,6 +3,9 @@ FROM python:3.11-slim
 ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore
 WORKDIR /source
 
+# For class names in Chinese, Japanese or Korean, in PDF figures.
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-cjk && rm -rf /var/lib/apt/lists/*
+
 # Torch's usual Linux build brings 3 GB of CUDA. Only the GPU worker needs that.
 ARG GPU=no
 RUN if [ "$GPU" = no ]; then pip install --index-url https://download.pytorch.org/whl/cpu torch torchvision; fi

@@ -153,6 +153,10 @@ class Trial(models.Model):
     def __str__(self) -> str:
         return f"Trial {self.pk}"
 
+    @property
+    def is_luck(self) -> bool:
+        return self.outcome == self.Outcome.RIGHT and not self.is_recognised
+
 
 class Action(models.Model):
     """What a person did on seeing one frame. Each frame of a trial gets one action."""

@@ -34,7 +34,7 @@ def work_once(on_claim: Callable[[list[Job]], None] = lambda _: None) -> bool:
         return False
     if batch := jobs.claim([first]):
         on_claim(batch)
-        _run(batch, on_claim)
+        run(batch, on_claim)
         # Touches only what is neither finished nor failed. If a failure could not be recorded, this is not reached:
         # the lease runs out, which counts as a failure, so no job is tried without end.
         for job in batch:
@@ -42,7 +42,8 @@ def work_once(on_claim: Callable[[list[Job]], None] = lambda _: None) -> bool:
     return True
 
 
-def _run(batch: list[Job], on_claim: Callable[[list[Job]], None]) -> None:
+def run(batch: list[Job], on_claim: Callable[[list[Job]], None] = lambda _: None) -> None:
+    """Does a claimed job, and any that can join it, which are added to `batch`. A failure is recorded, not raised."""
     first = batch[0]
     try:
         handler = HANDLERS[first.kind]

@@ -90,6 +90,8 @@ def assert_whole(site, release):
     if any(row["exclusion_note"] for row in old_tables["experiments.session"]):
         # Stored results may quote a typed reason, so they are computed afresh.
         del old_tables["experiments.report"], old_tables["experiments.reportfile"]
+    for row in old_tables["experiments.importline"]:
+        row["photo_import_id"] = row.pop("run_id", None) or row["photo_import_id"]
     if "experiments.ladderscores" not in old_tables:
         assert_scores_moved(old_tables, tables)
     assert_kept(old_tables, tables)

@@ -31,7 +31,7 @@ def reuse_scores(study: Study, copy: Study) -> None:
     for observer in copy.observers.filter(training=None):
         scored = LadderScores.objects.filter(observer__study=study, observer__name=observer.name)
         if kept := [each for each in scored if each.cell_id in twins]:
-            # A worker refuses to add to them with other weights.
+            # If the weights have changed since, the job that loads them drops these scores.
             observer.weights_hash = study.observers.get(name=observer.name).weights_hash
             observer.save(update_fields=["weights_hash"])
             for each in kept:

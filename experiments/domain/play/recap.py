@@ -44,9 +44,8 @@ def rounds(session: Session) -> list[Round]:
     names, matched = readable_names(observers.values()), _matched_guesses(session.study)
     played = []
     for trial in _trials(session).with_recognition().order_by("position"):
-        cell, is_right = trial.cell, trial.is_recognised
-        is_luck = trial.outcome == Trial.Outcome.RIGHT and not is_right
-        guesses = [Guess("", trial.answer, is_right, OWN_FRAME, _ratio(cell, trial.bytes), is_luck)]
+        cell = trial.cell
+        guesses = [Guess("", trial.answer, trial.is_recognised, OWN_FRAME, _ratio(cell, trial.bytes), trial.is_luck)]
         for pk, name in observers.items():
             if guess := matched.get((pk, cell.pk)):
                 ratio = _ratio(cell, ensure_frames(cell)[guess.step][1])

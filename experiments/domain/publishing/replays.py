@@ -82,11 +82,10 @@ def _amount(trial: Trial) -> str:
 
 
 def _person_frames(trial: Trial) -> list[Frame]:
-    frames = [
+    return [
         Frame(parse_setting(action.setting), f"Looked for {action.looked_ms / 1000:.1f} s, then {_deed(action, trial)}")
         for action in trial.actions.order_by("step")
     ]
-    return frames
 
 
 def _deed(action: Action, trial: Trial) -> str:

@@ -42,3 +42,9 @@ def gaps(study: Study) -> list[str]:
         f"{observer.name} has yet to give its verdict on {len(images):,} of the minimal images."
         for observer, images in missing.items()
     ]
+
+
+def ask_and_list_gaps(study: Study) -> list[str]:
+    """People's images change as they play, so verdicts on them are asked for only when somebody wants them."""
+    cross_classification.queue_missing(study)
+    return gaps(study)
