@@ -64,9 +64,8 @@ class RepeatedForms:
             messages.info(
                 request, "That form was sent before, so nothing more was done. To repeat it, reload its page."
             )
-        else:  # the browser has dropped the first answer, and the messages with it
-            for level, text in receipt.messages:
-                messages.add_message(request, level, text)
+        else:
+            _say_again(request, receipt.messages)
         return HttpResponseRedirect(receipt.location)
 
 
@@ -81,7 +80,17 @@ def _key(request: HttpRequest) -> str:
     return salted_hmac("receipt", ascii(sent), algorithm="sha256").hexdigest()
 
 
+def _say_again(request: HttpRequest, said: list[tuple[int, str]]) -> None:
+    """The browser never showed the first answer, but it may have kept the cookie that holds its messages."""
+    storage: Any = messages.get_messages(request)
+    waiting = [str(message) for message in storage]
+    storage.used = False
+    for level, text in said:
+        if text not in waiting:
+            messages.add_message(request, level, text)
+
+
 def _new_messages(request: HttpRequest) -> list[tuple[int, str]]:
-    # Django's public way to read them would mark them as shown.
+    # Django has no public way to tell this request's messages from those that were waiting already.
     queued = messages.get_messages(request)._queued_messages  # type: ignore[attr-defined]
     return [(message.level, str(message.message)) for message in queued]

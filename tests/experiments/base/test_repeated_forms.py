@@ -64,6 +64,12 @@ def test_forms_sent_at_the_same_moment_act_once(client, owner):
     assert at_once(OpenForm(client, review, "Save")) == {(200, f"/classes/{photos.class_set_id}/", "Saved.")}
 
 
+def test_a_message_is_shown_once_though_the_browser_kept_the_first_answers_cookie(client, owner):
+    copy = OpenForm(client, f"/studies/{make_study(owner=owner).slug}/settings/", "Copy the study")
+    copy.send(follow=False)
+    assert copy.send().text.count("This is the copy") == 1
+
+
 def test_a_visitors_file_is_scored_once_and_another_file_again(client):
     play(study := make_study())
     frozen = challenges.freeze(study, "Rules", "Terms")
