@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import BadRequest
 from django.utils.datastructures import MultiValueDict
+from django.utils.text import normalize_newlines
 
 SEEN_FIELDS = "seen_fields"
 # A field's value as a browser sends it: one text, or the ticked ones of several choices.
@@ -37,16 +38,15 @@ class MergingForm(forms.BaseForm):
         self.data = data = MultiValueDict(dict(data.lists()))
         for field in filter(_is_merged, self):
             stored, typed = _stored(field), _as_sent(field, field.data)
-            # A field that the page did not offer counts as left alone.
-            before = seen.get(field.html_name, typed)
+            before = seen.get(field.html_name, typed)  # one that the page did not offer counts as left alone
             if field.field.disabled:
                 if typed not in (before, stored):
                     lost = f"“{field.label}” can no longer be changed. You had put: {_in_words(field, typed)}"
                     refusals.append((None, lost))
-            elif typed == before:
-                data.setlist(field.html_name, stored if isinstance(stored, list) else [stored])
             elif stored in (before, typed):
                 continue
+            elif typed == before:
+                data.setlist(field.html_name, stored if isinstance(stored, list) else [stored])
             elif isinstance(stored, list):
                 ticked = [value for value in typed if value not in before or value in stored]
                 data.setlist(field.html_name, ticked + [value for value in stored if value not in (*before, *typed)])
@@ -71,7 +71,7 @@ def _as_sent(field: forms.BoundField, value: Any) -> Sent:
         return sorted(map(str, value or ()), key=lambda choice: places.get(choice, len(places)))
     if isinstance(field.field.widget, forms.CheckboxInput):
         return "on" if value else ""
-    return "" if value is None else "\n".join(str(value).splitlines()).strip()
+    return "" if value is None else normalize_newlines(value).strip()
 
 
 def _in_words(field: forms.BoundField, value: Sent) -> str:

@@ -42,7 +42,7 @@ function keepEstimating(form) {
 }
 
 function guardEdits(form) {
-  let isEdited = false;
+  let isEdited = document.querySelector("[role=alert]") !== null; // a refused form is unsaved too
   form.addEventListener("input", () => (isEdited = true));
   form.addEventListener("submit", () => (isEdited = false));
   addEventListener("beforeunload", (event) => isEdited && event.preventDefault());
