@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from experiments.domain.publishing import publicity
 from experiments.domain.results.minimal_images import HUMAN, ListedImage, minimal_images
@@ -50,6 +50,15 @@ class Selection:
         images = minimal_images(self.study, self.cells())
         return (image for image in images if self.includes(image.observer, image.kind))
 
+    def has_images(self) -> bool:
+        # Only cells that somebody has met, or a new study would be read from end to end.
+        tried = Trial.objects.recognised().filter(cell=OuterRef("pk"))
+        searched = MachineResult.objects.filter(cell=OuterRef("pk"))
+        met = Exists(tried) if self.observer in ("", PEOPLE) else Q(pk=None)
+        met |= Exists(searched.filter(observer__name=self.observer) if self.observer else searched)
+        images = minimal_images(self.study, self.cells().filter(met))
+        return any(self.includes(image.observer, image.kind) for image in images)
+
 
 def players(study: Study) -> str:
     """What to call those who played, wherever their images are shown."""
@@ -91,6 +100,10 @@ class Card(NamedTuple):
     label: str
     original_bytes: int | None
     rows: list[Row]
+
+    @property
+    def has_images(self) -> bool:
+        return any(tile.image for row in self.rows for tile in row.tiles)
 
 
 def cards(selection: Selection, photos: list[int]) -> list[Card]:

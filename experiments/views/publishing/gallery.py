@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import URLPattern, re_path, reverse
@@ -35,15 +35,18 @@ ZIPS_PER_ADDRESS = 20  # in a period
 
 @never_cache
 def browse(request: HttpRequest, everything: Selection) -> HttpResponse:
-    selection, context = _chosen(request, everything), _context(everything)
+    selection, context = _chosen(request.GET, everything), _context(everything)
     each = len(selection.columns()) * (1 if selection.reduction else len(selection.study.reductions))
     size = min(max(IMAGES_A_PAGE // each, 4), MOST_PHOTOS_A_PAGE)
     page = Paginator(selection.photos(), size).get_page(request.GET.get("page"))
+    cards = gallery.cards(selection, list(page))
     context |= {
+        "filter": request.GET.urlencode(),
+        "has_images": any(card.has_images for card in cards) or selection.has_images(),
         "selection": selection,
         "page": page,
         "page_numbers": page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1),
-        "cards": gallery.cards(selection, list(page)),
+        "cards": cards,
         "classes": gallery.photos_by_class(selection),
     }
     if everything.public:
@@ -54,18 +57,23 @@ def browse(request: HttpRequest, everything: Selection) -> HttpResponse:
 
 @never_cache
 def photo(request: HttpRequest, everything: Selection, photo_id: str) -> HttpResponse:
-    chosen, own = _chosen(request, everything), replace(everything, photo=int(photo_id))
+    chosen, own = _chosen(request.GET, everything), replace(everything, photo=int(photo_id))
     if not (cards := gallery.cards(own, [int(photo_id)])):
         raise Http404
     (card,) = cards
     liveliest = max(card.rows, key=lambda row: any(tile.image for tile in row.tiles))
-    cell = get_object_or_404(own.cells().select_related("photo"), reduction=chosen.reduction or liveliest.reduction)
+    # The page's own query chooses its replays. That of the gallery travels along, for the way back and the neighbours.
+    browsing = QueryDict(request.GET.get("filter"))
+    browsed = _chosen(browsing, everything)
+    reduction = chosen.reduction or browsed.reduction or liveliest.reduction
+    cell = get_object_or_404(own.cells().select_related("photo"), reduction=reduction)
     context = {
+        "filter": browsing.urlencode(),
         "card": card,
         "cell": cell,
         "person": replays.of_person(cell, request.GET.get("trial", "")),
-        "machine": replays.of_machine(cell, chosen.observer, chosen.kind),
-        "neighbours": gallery.neighbours(everything, cell),
+        "machine": replays.of_machine(cell, chosen.observer or browsed.observer, chosen.kind or browsed.kind),
+        "neighbours": gallery.neighbours(browsed, cell),
         # Then a frame's size, as the browser fetches it, is the count that the study would store.
         "sizes_are_counts": everything.study.encoder == ENCODER
         and BYTES in everything.study.reduction(cell.reduction).measures,
@@ -109,8 +117,8 @@ def _is_shown(study: Study, photo: Photo, text: str) -> bool:
 
 @never_cache
 def images_zip(request: HttpRequest, everything: Selection, photo_id: str = "") -> HttpResponseBase:
-    selection = replace(_chosen(request, everything), photo=int(photo_id) if photo_id else None)
-    if not selection.cells().exists():
+    selection = replace(_chosen(request.GET, everything), photo=int(photo_id) if photo_id else None)
+    if not selection.has_images():
         raise Http404
     if selection.public and not allowances.take(f"zip {visitor_address(request)}", ZIPS_PER_ADDRESS):
         return too_many(request, "Too many downloads")
@@ -126,7 +134,7 @@ def models(request: HttpRequest, everything: Selection) -> HttpResponseBase:
     return attachment(gallery_files.models_csv(everything.study), "models.csv")
 
 
-def _chosen(request: HttpRequest, everything: Selection) -> Selection:
+def _chosen(query: QueryDict, everything: Selection) -> Selection:
     study = everything.study
     choices = {
         "class": study.class_set.classes.values_list("name", flat=True),
@@ -134,7 +142,7 @@ def _chosen(request: HttpRequest, everything: Selection) -> Selection:
         "observer": [PEOPLE, *study.observers.values_list("name", flat=True)],
         "kind": [CONFIDENT, MINIMAL],
     }
-    label, reduction, observer, kind = values = [request.GET.get(name, "") for name in choices]
+    label, reduction, observer, kind = values = [query.get(name, "") for name in choices]
     if any(value and value not in allowed for value, allowed in zip(values, choices.values(), strict=True)):
         raise Http404
     return replace(everything, label=label, reduction=reduction, observer=observer, kind=kind)

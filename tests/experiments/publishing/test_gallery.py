@@ -57,6 +57,23 @@ def test_each_original_stands_beside_its_minimal_images_with_their_bytes(study):
     assert "Ada &lt;b&gt;, CC0-1.0" in page.text
 
 
+def test_a_photos_page_keeps_the_filter_and_a_selection_without_images_has_no_zip():
+    study = make_study(per_class=2, owner=make_user(), reductions=["colour"])
+    client, root = as_user(study.owner), f"/studies/{study.slug}/gallery/"
+
+    def follow(page, text):
+        return client.get(html.unescape(re.search(rf'href="([^"]+)">{text}<', page.text)[1]))
+
+    wolves = client.get(root, {"class": "wolf", "observer": "people"})
+    first = follow(wolves, "Wolf")
+    assert "Previous" not in first.text
+    assert follow(follow(first, "Next →"), "Gallery(?=</a> /)").context["selection"] == wolves.context["selection"]
+    assert "Download zip" not in wolves.text + first.text
+    assert client.get(root + "images.zip").status_code == 404
+    play(study)
+    assert "Download zip" in client.get(root).text
+
+
 def test_a_selection_shows_and_downloads_the_same_images():
     study = finished_study(reductions=["crop", "resolution"], players=2, baselines=["mean-image"])
     client, root = as_user(study.owner), f"/studies/{study.slug}/gallery/"
