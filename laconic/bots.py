@@ -1,6 +1,7 @@
 """Bot participants, which make the same requests as a browser.
 
-Bots cannot see. A simulated study tells them each answer, and they give it, or not, by the throw of a die."""
+A simulated study tells them each answer, and they give it, or not, by the throw of a die. With a `Sight`, they go by
+what a classifier made of each frame instead."""
 
 import asyncio
 import html
@@ -18,6 +19,7 @@ from urllib.parse import urljoin
 import aiohttp
 
 from laconic.core.errors import LaconicError
+from laconic.sight import Plan, Sight
 
 RETRY_SECONDS = 0.25
 GIVING_UP = 0.05  # the share of trials
@@ -29,6 +31,7 @@ class Habits(NamedTuple):
     patience: float = 120  # seconds for which one request is sent again
     seconds: float = float("inf")  # after which a bot walks away
     seed: int = 1
+    sight: Sight | None = None
 
 
 class Acknowledged(NamedTuple):
@@ -53,6 +56,7 @@ class Bot:
         self.http, self.link, self.habits = http, link, habits
         self.luck = random.Random(f"{habits.seed} {number}")
         self.session = BotSession()
+        self.care = habits.sight.care(habits.accuracy, self.luck) if habits.sight else {}
 
     async def join(self) -> None:
         form = {
@@ -78,19 +82,23 @@ class Bot:
             if not (state := await self._state(self.next_url)):
                 self.session.ending = "finished"
                 return
-            enough = round(state["last_step"] * self.luck.betavariate(3, 3))
+            plan = self._plan(state)
             while state and not state.get("is_over") and time.monotonic() < leaving_at:
-                state = await self._act(state, *self._decide(state, enough))
+                state = await self._act(state, *self._decide(state, plan))
 
-    def _decide(self, state: dict[str, Any], enough: int) -> tuple[str, str]:
-        if state["moves"] and state["step"] < max(1, enough):
+    def _plan(self, state: dict[str, Any]) -> Plan:
+        if (sight := self.habits.sight) and state["cell"] in sight.ladders:
+            return sight.plan(state["cell"], self.care, self.classes, self.luck)
+        step, throw = max(1, round(state["last_step"] * self.luck.betavariate(3, 3))), self.luck.random()
+        if sight or throw < self.habits.accuracy:  # no classifier scores practice or catch trials
+            return Plan(step, state["label"])
+        wrong = [name for name in self.classes if name != state["label"]]
+        return Plan(step, "" if throw > 1 - GIVING_UP else self.luck.choice(wrong))
+
+    def _decide(self, state: dict[str, Any], plan: Plan) -> tuple[str, str]:
+        if state["moves"] and state["step"] < plan.step:
             return "enhance", self.luck.choice(state["moves"])
-        throw = self.luck.random()
-        if throw < self.habits.accuracy:
-            return "guess", state["label"]
-        if throw > 1 - GIVING_UP:
-            return "give_up", ""
-        return "guess", self.luck.choice([name for name in self.classes if name != state["label"]])
+        return ("guess", plan.answer) if plan.answer else ("give_up", "")
 
     async def _act(self, state: dict[str, Any], kind: str, choice: str) -> dict[str, Any] | None:
         if pause := self.habits.pause * self.luck.uniform(0.5, 1.5):

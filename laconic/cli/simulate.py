@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 import click
 
 from laconic.bots import Habits, send_bots
-from laconic.cli.site import open_site
+from laconic.cli.site import find_study, open_site, work_through
 from laconic.core.errors import LaconicError
+from laconic.sight import Sight
 
 
 @click.command()
@@ -18,7 +19,8 @@ from laconic.core.errors import LaconicError
 @click.option("--participants", default=20, show_default=True, type=click.IntRange(1, 100_000))
 @click.option("--at-once", default=50, show_default=True, type=click.IntRange(1, 400), help="How many play together.")
 @click.option("--url", default="http://127.0.0.1:8000", show_default=True, help="Where this site is being served.")
-@click.option("--accuracy", default=0.8, show_default=True, type=click.FloatRange(0, 1))
+@click.option("--like", metavar="CLASSIFIER", help="Have the bots see as this one of the study's classifiers does.")
+@click.option("--accuracy", default=0.8, show_default=True, type=click.FloatRange(0, 1), help="What they aim for.")
 @click.option("--pause", default=0.0, type=click.FloatRange(0, 60), help="Seconds between a bot's actions.")
 @click.option("--with-machines", is_flag=True, help="Have the study's classifiers search in the copy too.")
 @click.option("--seed", default=1, show_default=True)
@@ -28,6 +30,7 @@ def command(
     participants: int,
     at_once: int,
     url: str,
+    like: str | None,
     accuracy: float,
     pause: float,
     with_machines: bool,
@@ -38,10 +41,12 @@ def command(
 
     STUDY is the short name in the study's address, or the participants' link of a simulated study on any site."""
     is_link = "://" in study
+    if is_link and like:
+        raise LaconicError("--like needs the study's scores, so give its short name and not a link.")
     _check_served(study if is_link else url)
-    with nullcontext(study) if is_link else _simulated_copy(study, url, with_machines) as link:
+    with nullcontext((study, None)) if is_link else _simulated_copy(study, url, with_machines, like) as (link, sight):
         started = time.perf_counter()
-        sessions = send_bots(link, participants, Habits(accuracy, pause, seed=seed), at_once)
+        sessions = send_bots(link, participants, Habits(accuracy, pause, seed=seed, sight=sight), at_once)
     seconds, endings = time.perf_counter() - started, Counter(session.ending for session in sessions)
     summary = {
         "link": link,
@@ -69,29 +74,38 @@ def _check_served(url: str) -> None:
 
 
 @contextmanager
-def _simulated_copy(slug: str, site: str, with_machines: bool) -> Iterator[str]:
-    """Its link. It is open only while the bots play, since it tells anybody who joins it the answers."""
+def _simulated_copy(slug: str, site: str, with_machines: bool, like: str | None) -> Iterator[tuple[str, Sight | None]]:
+    """Its link, and what bots see. It is open only while they play, since it tells whoever joins it the answers."""
     open_site(migrate=False)
     from django.db import transaction
     from django.urls import reverse
 
-    from experiments.domain.design import studies
-    from experiments.models import Study
+    from experiments.domain.base import jobs
+    from experiments.domain.design import simulation, studies
+    from experiments.models import Job, Study
+    from experiments.worker.foreground import SCORING
 
-    study = Study.objects.filter(slug=slug).first()
-    if study is None:
-        raise LaconicError(f"There is no study {slug!r}. Its short name is in its address: /studies/NAME/.")
+    study = original = find_study(slug)
+    if like and study.traits.is_steered:
+        raise LaconicError("--like needs a ladder: no classifier has scored the frames that steering leads to.")
+    like = like and simulation.classifier_called(study, like)
     with transaction.atomic():
         if not study.is_simulated:
             study = studies.copy_study(study, study.owner, simulated=True)
-            if not with_machines:
+            if not (with_machines or like):
                 studies.set_observers(study, [])
         was_open = study.status == Study.Status.OPEN
         studies.open_study(study)
+        if study != original:
+            simulation.reuse_scores(original, study)
         studies.set_status(study, Study.Status.OPEN)  # if an earlier simulation closed it
     click.echo(f"The bots play “{study}”: {reverse('study', args=[study.slug])}", err=True)
     try:
-        yield site.rstrip("/") + reverse("join", args=[study.link])
+        if like:
+            work_through(study, SCORING, "Scoring photos")
+            if study != original and not with_machines:
+                jobs.cancel(study.jobs.filter(kind=Job.Kind.SEARCH))
+        yield site.rstrip("/") + reverse("join", args=[study.link]), simulation.sight_of(study, like) if like else None
     finally:
         if not was_open:
             studies.set_status(study, Study.Status.CLOSED)
