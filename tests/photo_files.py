@@ -8,6 +8,8 @@ import zipfile
 import numpy as np
 from PIL import Image
 
+from laconic.files.datasets import Choices, File, read_data_set
+
 
 def picture(seed, format="PNG"):
     file = io.BytesIO()
@@ -20,6 +22,14 @@ def as_folder(path, files):
         (path / name).parent.mkdir(parents=True, exist_ok=True)
         (path / name).write_bytes(data)
     return path
+
+
+def in_memory(files):
+    return [File(name, len(data), lambda data=data: io.BytesIO(data)) for name, data in files.items()]
+
+
+def find(files, **choices):
+    return read_data_set(in_memory(files), Choices(**choices))
 
 
 def zipped(files):

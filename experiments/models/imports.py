@@ -13,6 +13,9 @@ class Import(models.Model):
     per_class = models.PositiveIntegerField(null=True, blank=True)  # null: all
     seed = models.PositiveIntegerField(default=1)
     uploads = models.JSONField(default=list, blank=True)  # [[name, bytes, name in the store], …] until it has ended
+    choices = models.JSONField(default=dict, blank=True)  # the other fields of laconic.files.datasets.Choices
+    plan = models.JSONField(null=True, blank=True)  # as the page shows it, until the import has ended
+    is_accepted = models.BooleanField(default=False)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, blank=True, related_name="photo_import")
     not_drawn = models.PositiveIntegerField(default=0)  # labelled photos that the sample left unopened
     created_at = models.DateTimeField(auto_now_add=True)
@@ -24,6 +27,10 @@ class Import(models.Model):
     def __str__(self) -> str:
         return f"Import of {self.source}"
 
+    @property
+    def awaits_acceptance(self) -> bool:
+        return bool(self.uploads and not self.is_accepted and self.job and self.job.status == Job.Status.DONE)
+
 
 class ImportLine(models.Model):
     """What became of one file."""
@@ -31,6 +38,7 @@ class ImportLine(models.Model):
     class Outcome(models.TextChoices):
         ADDED = "added"
         PRESENT = "present", "Already there"
+        NEAR_COPY = "near_copy", "Near copies"
         CONFLICT = "conflict", "Under two labels"
         UNREADABLE = "unreadable"
         UNLABELLED = "unlabelled", "No class"

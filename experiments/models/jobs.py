@@ -13,7 +13,9 @@ class Job(models.Model):
     """Work for a worker. The row is the truth; a broker's message is only a call to look here."""
 
     class Kind(models.TextChoices):
-        IMPORT = "import"  # bring uploaded photos into a collection
+        IMPORT = "import"  # make a plan for uploaded photos, or follow it
+        EXPIRE = "expire"  # discard an upload whose plan nobody has accepted
+        LIKENESS = "likeness"  # take the likenesses of photos that lack one
         SCREEN = "screen"  # have networks check a collection's labels
         LADDERS = "ladders"  # render one photo's frames
         PREPARE = "prepare"  # load or fit a classifier

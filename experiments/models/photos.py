@@ -55,6 +55,8 @@ class Photo(PhotoFacts):
     name = models.CharField(max_length=255, help_text="The file that it came from.")
     label = models.CharField(max_length=60)
     digest = models.CharField(max_length=64, db_index=True)
+    # Tells near copies: see laconic.core.likeness. Null until it has been taken.
+    likeness = models.TextField(null=True, editable=False)  # noqa: DJ001, as "" is that of a tiny picture
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
     author = models.TextField(blank=True)
@@ -81,6 +83,28 @@ class Photo(PhotoFacts):
     @property
     def credit(self) -> str:
         return ", ".join(filter(None, [self.author, self.licence]))
+
+
+class NearCopy(models.Model):
+    """Two pictures of opened studies, of which one is the other resized or recompressed. Kept both ways round."""
+
+    digest = models.CharField(max_length=64)
+    other = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["digest", "other"], name="one_link_per_pair")]
+
+    def __str__(self) -> str:
+        return f"{self.digest[:8]} looks like {self.other[:8]}"
+
+
+class ComparedStudy(models.Model):
+    """Marks a study whose pictures' near copies are recorded."""
+
+    study = models.OneToOneField("Study", models.CASCADE, primary_key=True, related_name="compared")
+
+    def __str__(self) -> str:
+        return str(self.study)
 
 
 class Verdict(models.Model):

@@ -17,6 +17,8 @@ HANDLERS: dict[str, Handler] = {
     Job.Kind.LEADERBOARD: Handler("experiments.worker.challenges.enter"),
     Job.Kind.TIDY: Handler("experiments.worker.tidying.tidy"),
     Job.Kind.IMPORT: Handler("experiments.worker.curation.import_uploads"),
+    Job.Kind.EXPIRE: Handler("experiments.worker.curation.expire_upload"),
+    Job.Kind.LIKENESS: Handler("experiments.worker.curation.take_likenesses"),
     Job.Kind.SCREEN: Handler("experiments.worker.curation.screen"),
     Job.Kind.RESULTS: Handler("experiments.worker.results.compute"),
     Job.Kind.CROSS: Handler("experiments.worker.cross_classification.classify"),

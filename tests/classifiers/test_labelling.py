@@ -1,6 +1,6 @@
 import pytest
 
-from classifiers.labelling import Labeller, mapping_from_labels
+from classifiers.labelling import Labeller, guessed_members, mapping_from_labels
 from classifiers.mapping import ClassMapping, default_mapping
 from laconic.core.errors import LaconicError
 from laconic.files.datasets import Found
@@ -54,12 +54,12 @@ def test_a_member_claimed_twice_labels_nothing():
 @pytest.mark.parametrize(
     ("photos", "names"),
     [
-        ([Found("d/10/a.png"), Found("d/2/a.png"), Found("d/cover.png")], ("2", "10")),
-        ([Found("d/a.png", "7.0"), Found("d/b.png", "3"), Found("d/c.png", "NaN"), Found("d/d.png")], ("3", "7")),
+        ([Found("d/10/a.png"), Found("d/2/a.png")], ("2", "10")),
+        ([Found("d/a.png", "7.0"), Found("d/b.png", "3"), Found("d/c.png", "NaN"), Found("d.png")], ("3", "7")),
         ([Found("Sports_car/a.png"), Found("sports car/b.png"), Found("van/c.png")], ("Sports car", "van")),
     ],
 )
-def test_labels_make_classes_but_strays_do_not(photos, names):
+def test_labels_make_classes(photos, names):
     assert mapping_from_labels(photos).names == names
 
 
@@ -72,6 +72,8 @@ def test_labels_make_classes_but_strays_do_not(photos, names):
         (["n02129604", "x"], [1, 0]),
     ],
 )
-def test_names_bring_members_only_if_all_do(labels, sizes):
+def test_names_suggest_members_only_if_all_do(labels, sizes):
     mapping = mapping_from_labels([Found("a.png", label) for label in labels])
-    assert list(map(len, mapping.members)) == sizes
+    guesses = guessed_members(mapping)
+    assert [len(own or guesses.get(name, ())) for name, own in zip(mapping.names, mapping.members, strict=True)] == sizes
+    assert [bool(own) for own in mapping.members] == [label.startswith("n0") for label in labels]

@@ -111,6 +111,8 @@ def test_the_site_works_over_https_and_its_logs_keep_no_secret(public):
     form = {"csrfmiddlewaretoken": cookies["csrftoken"].value, "label": "lion", "seed": "1"}
     body, content_type = urllib3.encode_multipart_formdata(form | {"files": ("noise.png", photo.getvalue())})
     assert visit("/collections/2/add/", body, **{"Content-Type": content_type}).status == 201
+    wait_until(lambda: public.sql("SELECT id FROM experiments_import WHERE plan IS NOT NULL"))
+    assert visit("/imports/1/plan/", form | {"accept": ""}).status == 302
     public.wait_for_jobs()
     assert public.sql("SELECT outcome FROM experiments_importline") == [("added",)]
 

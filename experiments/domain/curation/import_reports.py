@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
-from experiments.models import Import, ImportLine
+from experiments.models import ClassSet, Import, ImportLine
 from laconic.files.spreadsheet import csv_chunks
 
 Outcome = ImportLine.Outcome
@@ -33,7 +33,7 @@ def shortfall(photo_import: Import) -> str:
         return ""
     kept = photo_import.lines.filter(outcome__in=IN_COLLECTION)
     counts = dict(kept.values_list("label").annotate(Count("photo", distinct=True)).order_by())
-    names = photo_import.collection.class_set.mapping().names
+    names = ClassSet.objects.get(collections=photo_import.collection_id).mapping().names
     short = [f"{name} ({counts.get(name, 0)})" for name in names if counts.get(name, 0) < wanted]
     return f"Fewer than {wanted} photos: {', '.join(short)}." if short else ""
 

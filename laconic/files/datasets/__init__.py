@@ -5,8 +5,12 @@ for found, load in listing.read(listing.photos):
     print(found.label or found.folder, load().size)
 """
 
+from laconic.files.datasets.choices import Choices, Question
 from laconic.files.datasets.files import File, on_disk
 from laconic.files.datasets.found import Found, Skipped
-from laconic.files.datasets.listing import Listing, Loader, find_photos, with_idx_labels
+from laconic.files.datasets.listing import Listing, Loader, find_photos, read_data_set, with_idx_labels
 
-__all__ = ["File", "Found", "Listing", "Loader", "Skipped", "find_photos", "on_disk", "with_idx_labels"]
+__all__ = [
+    "Choices", "File", "Found", "Listing", "Loader", "Question", "Skipped",
+    "find_photos", "on_disk", "read_data_set", "with_idx_labels",
+]  # fmt: skip

@@ -5,7 +5,6 @@ import re
 
 from laconic.core.errors import LaconicError
 from laconic.files.datasets.found import Found
-from laconic.files.datasets.label_tables import set_label
 
 GROUND_TRUTH = "ilsvrc2012_validation_ground_truth.txt"
 META = "meta.mat"
@@ -23,7 +22,7 @@ def apply_devkit(ground_truth: bytes, meta: bytes | None, photos: list[Found]) -
             raise LaconicError(f"{_NAME}: line {line} should hold an id from 1 to 1000, not “{id_[:40]}”")
     for photo in photos:
         if (match := _PHOTO.search(photo.name)) and 1 <= (line := int(match[1])) <= len(ids):
-            set_label(photo, wnids[ids[line - 1]], f"line {line} of {_NAME}")
+            photo.set_label(wnids[ids[line - 1]], f"line {line} of {_NAME}")
 
 
 def _wnids(meta: bytes) -> dict[str, str]:

@@ -4,7 +4,9 @@ import io
 import lzma
 import os
 import re
+import stat
 import tarfile
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -21,10 +23,15 @@ MAX_UNPACKED_BYTES = 200 * 2**30
 MAX_EXPANSION = 100  # times the archive's size, once past ALWAYS_ALLOWED_BYTES; photos hardly compress
 ALWAYS_ALLOWED_BYTES = 2**30
 MAX_NESTING = 3
+MAX_PATH = 1000  # characters
+MAX_DEPTH = 40  # folders
 # The browser sends many files as one archive of this name, which is no part of theirs.
 BUNDLE = ".tar"
 
-_ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2|txz|tar\.gz|tar\.bz2|tar\.xz)$", re.IGNORECASE)
+_ARCHIVE_EXTENSION = r"\.(zip|tar|tgz|tbz2|txz|tar\.gz|tar\.bz2|tar\.xz)"
+_ARCHIVE = re.compile(rf"{_ARCHIVE_EXTENSION}$", re.IGNORECASE)
+_ARCHIVE_FOLDER = re.compile(rf"{_ARCHIVE_EXTENSION}(?=/|$)", re.IGNORECASE)
+_TOO_DEEP = f"its path is past the limit of {MAX_PATH:,} characters or {MAX_DEPTH} folders"
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "icon\r"}
 # An encrypted zip raises RuntimeError, as does a method of compression that Python lacks.
 _DAMAGED = (
@@ -54,8 +61,8 @@ class File(NamedTuple):
             raise LaconicError(_unreadable(error)) from error
 
 
-class PastLimit(LaconicError):
-    pass
+class Refused(LaconicError):
+    """Stops the whole import, unlike a fault of one file."""
 
 
 def on_disk(paths: Iterable[Path]) -> list[File]:
@@ -75,22 +82,31 @@ def unpacked(files: Iterable[File]) -> Iterator[File]:
         yield from _unpack(file, _Allowance(file), 0)
 
 
+def is_archive(name: str) -> bool:
+    return bool(_ARCHIVE.search(name))
+
+
 def path_parts(name: str) -> list[str]:
     """A path's folders and file, where an archive counts as a folder of its name."""
-    return [_ARCHIVE.sub("", part) for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
+    return [part for part in _ARCHIVE_FOLDER.sub("", name.replace("\\", "/")).split("/") if part not in ("", ".")]
 
 
 def _under(path: str, name: str, above: tuple[str, ...]) -> Iterator[File]:
     # Strings, as pathlib would take longer than the disk does.
     try:
-        if not os.path.isdir(path):  # noqa: PTH112
-            yield File(_printable(name), os.stat(path).st_size, partial(_open, path))  # noqa: PTH116
+        status = os.stat(path)  # noqa: PTH116
+        if stat.S_ISREG(status.st_mode):
+            yield _named(File(name, status.st_size, partial(_open, path)))
+        elif not stat.S_ISDIR(status.st_mode):  # opening a pipe would wait for ever
+            yield _named(_refused(name, "a pipe or a device, not a file"))
+        elif len(above) > MAX_DEPTH:
+            yield _named(_refused(name, _TOO_DEEP))
         elif (real := os.path.realpath(path)) not in above:  # a link may lead back up
             for child in sorted(os.listdir(path)):  # noqa: PTH208
                 if not _is_clutter(child):
                     yield from _under(path + os.sep + child, f"{name}/{child}", (*above, real))
     except OSError as error:
-        yield _refused(_printable(name), _unreadable(error))
+        yield _named(_refused(name, _unreadable(error)))
 
 
 def _open(path: str) -> IO[bytes]:
@@ -116,10 +132,10 @@ class _Allowance:
         if self.files > MAX_ARCHIVE_FILES:
             raise self.too_many()
         if self.size > limit:
-            raise PastLimit(f"{self.name} unpacks to more than {limit // 2**20:,} MB, the limit for its size")
+            raise Refused(f"{self.name} unpacks to more than {limit // 2**20:,} MB, the limit for its size")
 
-    def too_many(self) -> PastLimit:
-        return PastLimit(f"{self.name} holds more than the limit of {MAX_ARCHIVE_FILES:,} files")
+    def too_many(self) -> Refused:
+        return Refused(f"{self.name} holds more than the limit of {MAX_ARCHIVE_FILES:,} files")
 
 
 def _unpack(file: File, allowance: _Allowance, depth: int) -> Iterator[File]:
@@ -134,9 +150,9 @@ def _unpack(file: File, allowance: _Allowance, depth: int) -> Iterator[File]:
                 for member in members(opened, allowance):
                     parts = [part for part in member.name.replace("\\", "/").split("/") if part not in ("", ".", "..")]
                     if not any(map(_is_clutter, parts)):
-                        name = _printable("/".join(parts if file.name == BUNDLE else [file.name, *parts]))
-                        yield from _unpack(member._replace(name=name), allowance, depth + 1)
-        except PastLimit:
+                        name = "/".join(parts if file.name == BUNDLE else [file.name, *parts])
+                        yield from _unpack(_named(member._replace(name=name)), allowance, depth + 1)
+        except Refused:
             raise
         except LaconicError as error:
             yield _refused(file.name, str(error))
@@ -149,7 +165,14 @@ def _zip_members(file: IO[bytes], allowance: _Allowance) -> Iterator[File]:
     end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
     if end and end[zipfile._ECD_SIZE] > 250 * MAX_ARCHIVE_FILES:  # type: ignore[attr-defined]
         raise allowance.too_many()
-    with zipfile.ZipFile(file) as archive:
+    try:
+        archive = zipfile.ZipFile(file, metadata_encoding="utf-8")
+    except UnicodeDecodeError as error:
+        raise Refused(
+            f"The names in {allowance.name} are not UTF-8, as with zips from Windows's “Send to”. Unpack it on the "
+            "computer that made it and import the folder, or zip it again with a program that writes UTF-8 names."
+        ) from error
+    with archive:
         members = sorted((info for info in archive.infolist() if not info.is_dir()), key=lambda i: i.header_offset)
         for info in members:
             allowance.take(info.file_size)
@@ -169,7 +192,7 @@ class _TarMember(tarfile.TarInfo):
 
 
 def _tar_members(file: IO[bytes], allowance: _Allowance) -> Iterator[File]:
-    with tarfile.open(fileobj=file, tarinfo=_TarMember) as archive:
+    with tarfile.open(fileobj=file, tarinfo=_TarMember, encoding="utf-8") as archive:
         while info := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # it would keep every header
             allowance.take(max(info.size, 0))
@@ -196,6 +219,14 @@ def _is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _CLUTTER
 
 
-def _printable(name: str) -> str:
-    """A name that a database will take, whatever bytes it had on disk."""
-    return name.encode(errors="replace").decode().replace("\0", "?")
+def _named(file: File) -> File:
+    """The file under a name that a database will take, with its accents composed as tables write them."""
+    if len(file.name) > MAX_PATH or file.name.count("/") > MAX_DEPTH:
+        file = _refused(f"{file.name[:100]}…{file.name[-100:]}", _TOO_DEEP)
+    if file.name.isascii() and "\0" not in file.name:
+        return file
+    name = file.name.encode(errors="replace").decode().replace("\0", "?")
+    # With ? for the bytes, two classes' folders could become one.
+    if name.rpartition("/")[0] != file.name.rpartition("/")[0]:
+        file = _refused(name, "its folder's name is not UTF-8: rename the folder")
+    return file._replace(name=unicodedata.normalize("NFC", name))

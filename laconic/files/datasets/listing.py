@@ -3,30 +3,54 @@
 import io
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
 
+from laconic.core.decoding import MAX_PIXELS
 from laconic.core.errors import LaconicError
 from laconic.core.source import is_image, load_source, to_source
-from laconic.files.datasets import devkit
-from laconic.files.datasets.files import File, unpacked
+from laconic.files.datasets import devkit, subsets
+from laconic.files.datasets.choices import NONE, Choices, IsClass, Reading
+from laconic.files.datasets.files import File, is_archive, unpacked
+from laconic.files.datasets.folders import Folders
 from laconic.files.datasets.found import Found, Skipped
-from laconic.files.datasets.label_tables import PhotoIndex, apply_table
+from laconic.files.datasets.label_tables import apply_tables
+from laconic.files.datasets.photo_index import PHOTO, PhotoIndex
+from laconic.files.datasets.table_files import TABLE, tables_in
 from laconic.files.idx import read_idx
 
-# Decodes one photo to its source, in any thread, or raises LaconicError.
-Loader = Callable[[], Image.Image]
-
 MAX_LABEL_BYTES = 512 * 2**20  # of all the tables and IDX files of one import
-_PHOTO = re.compile(r"\.(jpe?g|jpe|jfif|mpo|png|webp|tiff?|gif|bmp|p[pgbn]m|jp2|avif|hei[cf]|hif)$")
 _EXTENSION = re.compile(r"\.[a-z]\w{0,4}$")
-_TABLE = re.compile(r"\.(csv|tsv|txt)$")
 _IDX = re.compile(r"idx([13])[-._]ubyte(\.gz)?$")
+
+
+@dataclass
+class Loader:
+    """Call it, in any thread, to decode one photo to its source. It may raise LaconicError."""
+
+    file: bytes = b""
+    pixels: np.ndarray | None = None  # in place of a file
+    error: str = ""
+
+    def __call__(self) -> Image.Image:
+        if self.error:
+            raise LaconicError(self.error)
+        return load_source(io.BytesIO(self.file)) if self.pixels is None else to_source(Image.fromarray(self.pixels))
+
+    def preview(self, size: tuple[int, int]) -> Image.Image:
+        """The source, or quickly a smaller one that still covers this size."""
+        with suppress(Exception):  # whatever is no sound JPEG is read in the usual way
+            jpeg = JpegImageFile(io.BytesIO(self.file))
+            if jpeg.width * jpeg.height <= MAX_PIXELS:
+                jpeg.draft(None, size)
+                return load_source(jpeg)
+        return self()
 
 
 @dataclass
@@ -34,6 +58,7 @@ class Listing:
     files: Sequence[File]
     photos: list[Found] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    reading: Reading = field(default_factory=Reading)
     _arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
@@ -46,34 +71,49 @@ class Listing:
         for photo in photos:
             file_name, _, number = photo.name.rpartition("#")
             if file_name in self._arrays:
-                yield photo, partial(_from_array, self._arrays[file_name][int(number)])
+                yield photo, Loader(pixels=self._arrays[file_name][int(number)])
             else:
                 wanted[photo.name] = photo
         for file in unpacked(self.files if wanted else ()):
             if found := wanted.pop(file.name, None):
                 try:
-                    loader: Loader = partial(load_source, io.BytesIO(file.read()))
+                    loader = Loader(file.read())
                 except LaconicError as error:
-                    loader = partial(_fail, str(error))
+                    loader = Loader(error=str(error))
                 yield found, loader
                 if not wanted:
                     return
         for photo in wanted.values():
-            yield photo, partial(_fail, "gone since the import began")
+            yield photo, Loader(error="gone since the import began")
 
 
-def find_photos(files: Sequence[File]) -> Listing:
-    """Every photo among the files, with what tables, the devkit or IDX labels say of it."""
+def read_data_set(files: Sequence[File], choices: Choices, is_class: IsClass | None = None) -> Listing:
+    """Every photo among the files, with what its folders, tables, the devkit or IDX labels say of it.
+
+    Do not use the labels while the listing's reading has questions. Without `is_class`, any name may be a class.
+    """
     listing = Listing(files)
-    labels = _sort_files(listing)
-    by_base_name = {PurePosixPath(name).name.lower(): data for name, data in labels.items()}
-    if devkit.GROUND_TRUTH in by_base_name:
-        devkit.apply_devkit(by_base_name[devkit.GROUND_TRUTH], by_base_name.get(devkit.META), listing.photos)
-    if tables := [name for name in labels if _TABLE.search(name.lower()) and devkit.GROUND_TRUTH not in name.lower()]:
-        index = PhotoIndex(listing.photos)
-        for name in tables:
-            listing.skipped += apply_table(name, labels[name], index)
-    _add_idx(listing, {name: data for name, data in labels.items() if _IDX.search(name.lower())})
+    label_files, reading = _sort_files(listing), listing.reading
+    everything, folders = listing.photos, Folders(listing.photos, is_class)
+    subsets.offer_subfolders(folders, reading)
+    listing.photos = subsets.chosen(everything, choices, reading)
+    if len(listing.photos) < len(everything):
+        folders = Folders(listing.photos, is_class)
+    subsets.ask_about_versions(folders, choices, is_class, reading)
+    folders.label(choices.folder_level)
+    _apply_label_files(listing, label_files, everything, choices, is_class)
+    folders.settle(choices, reading)
+    _add_idx(listing, {name: data for name, data in label_files.items() if _IDX.search(name.lower())})
+    return listing
+
+
+def find_photos(files: Sequence[File], is_class: IsClass | None = None) -> Listing:
+    """For callers that offer no choices: a data set that can be read in two ways is refused."""
+    listing = read_data_set(files, Choices(), is_class)
+    for question in listing.reading.questions:
+        raise LaconicError(
+            f"{question.text} Give a folder for each class, or one table with the columns file and label."
+        )
     return listing
 
 
@@ -100,22 +140,45 @@ def _sort_files(listing: Listing) -> dict[str, bytes]:
             if file.name in names:
                 raise LaconicError("a second file of the same name")
             names.add(file.name)
-            if _PHOTO.search(lower):
+            if PHOTO.search(lower):
                 listing.photos.append(Found(file.name))
-            elif _TABLE.search(lower) or _IDX.search(lower) or lower.rpartition("/")[2] == devkit.META:
+            elif TABLE.search(lower) or _IDX.search(lower) or lower.rpartition("/")[2] == devkit.META:
                 if label_bytes + file.size > MAX_LABEL_BYTES:
                     raise LaconicError(f"past the limit of {MAX_LABEL_BYTES // 2**20} MB of tables and IDX files")
                 label_bytes += file.size
                 labels[file.name] = file.read()
-            elif lower.endswith((".xlsx", ".xls", ".ods", ".numbers")):
-                raise LaconicError('a spreadsheet: save it as "CSV UTF-8" to use its labels')
+            elif lower.endswith((".xls", ".ods", ".numbers")):
+                raise LaconicError('a spreadsheet: save it as .xlsx or "CSV UTF-8" to use its labels')
             elif not _EXTENSION.search(lower) and is_image(io.BytesIO(file.read())):
                 listing.photos.append(Found(file.name))
             else:
                 raise LaconicError("not a photo, a table or an archive, by its extension")
         except LaconicError as error:
-            listing.skipped.append(Skipped(file.name, str(error)))
+            is_unreadable = bool(PHOTO.search(lower) or is_archive(lower))
+            listing.skipped.append(Skipped(file.name, str(error), is_unreadable))
     return labels
+
+
+def _apply_label_files(
+    listing: Listing, files: dict[str, bytes], everything: list[Found], choices: Choices, is_class: IsClass | None
+) -> None:
+    by_base_name = {name.rpartition("/")[2].lower(): data for name, data in files.items()}
+    if devkit.GROUND_TRUTH in by_base_name and choices.table != NONE:
+        devkit.apply_devkit(by_base_name[devkit.GROUND_TRUTH], by_base_name.get(devkit.META), listing.photos)
+        listing.reading.notes.append("Labels from ILSVRC2012's devkit.")
+    names = [name for name in files if TABLE.search(name) and devkit.GROUND_TRUTH not in name.lower()]
+    index, tables = PhotoIndex(listing.photos if names else [], everything if names else []), []
+    for name in names:
+        # YOLO keeps a text file of numbers for each photo.
+        if name.lower().endswith(".txt") and not choices.table and index.find(name.rpartition("/")[2][:-4]):
+            listing.skipped.append(Skipped(name, "by its name, notes on one photo"))
+            continue
+        for table in tables_in(name, files[name], index):
+            if isinstance(table, Skipped):
+                listing.skipped.append(table)
+            else:
+                tables.append(table)
+    listing.skipped += apply_tables(tables, index, choices, is_class, listing.reading)
 
 
 def _add_idx(listing: Listing, files: dict[str, bytes]) -> None:
@@ -129,19 +192,14 @@ def _add_idx(listing: Listing, files: dict[str, bytes]) -> None:
                         Path(folder, _safe(other.name)).write_bytes(files[str(other)])
                 images, labels = read_idx(Path(folder, _safe(path.name)))
         except LaconicError as error:
-            listing.skipped.append(Skipped(name, str(error)))
+            listing.skipped.append(Skipped(name, str(error), is_unreadable=True))
         else:
             listing._arrays[name] = images
-            listing.photos += [Found(f"{name}#{number}", str(label)) for number, label in enumerate(labels.tolist())]
+            listing.photos += [
+                Found(f"{name}#{n}", str(label), class_folder="") for n, label in enumerate(labels.tolist())
+            ]
+            listing.reading.notes.append(f"Labels for {name} from the IDX labels file beside it.")
 
 
 def _safe(name: str) -> str:
     return re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)[-100:]
-
-
-def _from_array(pixels: np.ndarray) -> Image.Image:
-    return to_source(Image.fromarray(pixels))
-
-
-def _fail(reason: str) -> Image.Image:
-    raise LaconicError(reason)

@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from experiments.domain.base import store
-from experiments.domain.curation import importing
+from experiments.domain.curation import importing, plans
 from experiments.domain.curation.classes import entries_of, fingerprint, save_edit
 from experiments.domain.curation.import_reports import shortfall
 from experiments.domain.curation.uploads import MAX_UPLOAD_BYTES
@@ -16,7 +16,7 @@ from experiments.models import Collection, Import, Photo
 from laconic.cli import main
 from laconic.core.errors import LaconicError
 from laconic.core.source import load_source
-from laconic.files.datasets import File, find_photos
+from laconic.files.datasets import Choices, File
 from tests.factories import make_collection, make_user, run_jobs
 from tests.photo_files import as_folder, idx_pair, picture, zipped
 
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.django_db
 MANY = {f"{label}/{label}{n}.png": picture([ord(label[0]), n]) for label in ("lion", "tiger") for n in range(10)}
 
 
-def bring(collection, contents, progress=lambda *_: None, opened=None, **options):
+def bring(collection, contents, progress=lambda *_: None, opened=None, choices=None, **options):
     def file(name):
         def open_():
             if opened is not None:
@@ -34,7 +34,9 @@ def bring(collection, contents, progress=lambda *_: None, opened=None, **options
         return File(name, len(contents[name]), open_)
 
     run = Import.objects.create(collection=collection, **options)
-    importing.import_photos(run, find_photos(list(map(file, contents))), progress)
+    choices, classes = choices or Choices(), collection.class_set.mapping()
+    listing = plans.read_for(list(map(file, contents)), choices, classes)
+    importing.import_photos(run, plans.make_plan(listing, choices, classes), progress)
     return run
 
 
@@ -110,6 +112,10 @@ def test_an_upload_is_imported_by_a_job_and_reported(client, own):
     ((_, _, stored),) = Import.objects.get().uploads
     run_jobs()
     assert "its folder “=horse” is not a class" in client.get(report).text
+    assert not own.photos.exists()
+    client.post(f"{report}plan/", {"accept": "", "seed": 1})
+    run_jobs()
+    assert "its folder “=horse” is not a class" in client.get(report).text
     assert len(client.get(f"{report}report.csv").getvalue().splitlines()) == 22
     assert (own.photos.count(), default_storage.exists(stored)) == (20, False)
     client.force_login(make_user())
@@ -149,6 +155,10 @@ def test_a_folder_comes_in_from_a_browser_and_makes_its_classes(client, own, liv
     with page.expect_file_chooser() as chooser:
         page.locator("[data-opens=folder]").click()
     chooser.value.set_files(as_folder(tmp_path, many))
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    run_jobs()
+    expect(page.locator(".planned img")).to_have_count(8)
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_text("Waiting for a worker")).to_be_visible()
     run_jobs()

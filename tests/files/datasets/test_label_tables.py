@@ -6,13 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from laconic.core.errors import LaconicError
-from laconic.files.datasets import Found
-from laconic.files.datasets.label_tables import PhotoIndex, apply_table
+from tests.photo_files import find
 
 
 def applied(data, names):
-    photos = [Found(f"photos/{name}") for name in names]
-    return photos, apply_table("photos/labels.csv", data, PhotoIndex(photos))
+    listing = find({f"photos/{name}": b"x" for name in names} | {"photos/labels.csv": data})
+    return listing.photos, listing.skipped
 
 
 text = st.text('ab é虎,;"', max_size=6).map(lambda middle: f"x{middle}x")
@@ -43,7 +42,7 @@ def test_any_rows_label_a_photo_or_get_a_message(rows):
     except LaconicError as error:
         assert "labels.csv: line" in str(error)
     else:
-        assert all(name and reason for name, reason in skipped)
+        assert all(each.name and each.reason for each in skipped)
         assert not photo.label or "a" in rows
 
 

@@ -10,16 +10,12 @@ from scipy.io import savemat
 
 from laconic.core.errors import LaconicError
 from laconic.core.source import load_source
-from laconic.files.datasets import File, files, find_photos, on_disk, with_idx_labels
-from tests.photo_files import as_folder, idx_pair, picture, tarred, zipped
+from laconic.files.datasets import File, Skipped, files, find_photos, on_disk, with_idx_labels
+from tests.photo_files import as_folder, find, idx_pair, picture, tarred, zipped
 
 PHOTOS = {"cat/1.png": picture(1), "cat/2.JPEG": picture(2), "dog/1.png": picture(3)}
 CLUTTER = {"__MACOSX/cat/._1.png": b"x", "cat/._1.png": b"x", ".DS_Store": b"x", "dog/Thumbs.db": b"x"}
 VALIDATION = {f"val/ILSVRC2012_val_0000000{n}.JPEG": picture(n) for n in (1, 3)}
-
-
-def find(contents):
-    return find_photos([File(name, len(data), lambda data=data: io.BytesIO(data)) for name, data in contents.items()])
 
 
 def labels(listing):
@@ -61,7 +57,7 @@ def test_linked_folders_are_followed_but_not_round_a_loop(tmp_path):
     (chosen / "gone.jpg").symlink_to(tmp_path / "nothing")
     listing = find_photos(on_disk([chosen]))
     assert labels(listing) == ["puppy"]
-    assert listing.skipped == [("chosen/gone.jpg", "cannot be read: No such file or directory")]
+    assert listing.skipped == [Skipped("chosen/gone.jpg", "cannot be read: No such file or directory", True)]
 
 
 @pytest.mark.parametrize("written", ["a.png", "A.PNG", "a", "./flat/a.png", r"C:\Users\me\flat\a.png"])
@@ -70,7 +66,7 @@ def test_a_table_gives_labels_and_credits(written):
     listing = find({"flat/a.png": picture(1), "labels.csv": table.encode()})
     (photo,) = listing.photos
     assert (photo.label, photo.author, photo.licence) == ("cat", "Ann", "CC0")
-    assert listing.skipped == [("“lost.png” on line 3 of labels.csv", "this row has no file")]
+    assert listing.skipped == [Skipped("“lost.png” on line 3 of labels.csv", "this row has no file")]
 
 
 def test_a_row_that_fits_two_files_labels_neither():
@@ -97,7 +93,7 @@ def test_kaggle():
     )
     listing = find(VALIDATION | {"LOC_val_solution.csv": solution})
     assert (labels(listing), listing.skipped) == (["n02129604", "n02129165"], [])
-    assert labels(find(VALIDATION | {"LOC_sample_submission.csv": solution})) == ["val", "val"]
+    assert labels(find(VALIDATION | {"LOC_sample_submission.csv": solution})) == ["", ""]
 
 
 def devkit(ground_truth):
