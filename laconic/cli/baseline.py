@@ -58,11 +58,9 @@ def _listing(path: Path) -> Listing:
     if not listing.photos:
         why = f" ({listing.skipped[0].name}: {listing.skipped[0].reason})" if listing.skipped else ""
         raise LaconicError(f"{path} holds no labelled images{why}")
-    if len({_label(photo) for photo in listing.photos}) > 1:
-        # A photo that lies beside the class folders would otherwise found a class named after their parent.
-        for photo in listing.photos:
-            if not photo.label and photo.name.count("/") < 2:
-                photo.problem = "not in a class folder"
+    for photo in listing.photos:
+        if not _label(photo):
+            photo.problem = "not in a class folder"
     listing.skipped += [Skipped(photo.name, photo.problem) for photo in listing.photos if photo.problem]
     listing.photos = [photo for photo in listing.photos if not photo.problem]
     return listing
@@ -77,8 +75,8 @@ def _labelled(listing: Listing, classes: list[str]) -> Iterator[tuple[Image.Imag
         except LaconicError as error:
             unread.append(Skipped(photo.name, str(error)))
     skipped = unread + listing.skipped
-    for name, reason in skipped[:SKIPS_SHOWN]:
-        click.echo(f"Skipped {name}: {reason}", err=True)
+    for each in skipped[:SKIPS_SHOWN]:
+        click.echo(f"Skipped {each.name}: {each.reason}", err=True)
     if len(skipped) > SKIPS_SHOWN:
         click.echo(f"Skipped {len(skipped) - SKIPS_SHOWN:,} more files", err=True)
     if len(unread) == len(listing.photos):
