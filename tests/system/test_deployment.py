@@ -12,7 +12,7 @@ import pytest
 import urllib3
 from PIL import Image
 
-from tests.services import free_port
+from tests.services import free_port, wait_until
 from tests.system.proxy import SERVICES, on_loopback, start_servers_and_proxy
 from tests.system.site import ROOT
 
