@@ -56,7 +56,7 @@ class Photo(PhotoFacts):
     label = models.CharField(max_length=60)
     digest = models.CharField(max_length=64, db_index=True)
     # Tells near copies: see laconic.core.likeness. Null until it has been taken.
-    likeness = models.TextField(null=True, editable=False)  # noqa: DJ001, as "" is that of a tiny picture
+    likeness = models.TextField(null=True, editable=False)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
     author = models.TextField(blank=True)

@@ -75,5 +75,7 @@ def test_labels_make_classes(photos, names):
 def test_names_suggest_members_only_if_all_do(labels, sizes):
     mapping = mapping_from_labels([Found("a.png", label) for label in labels])
     guesses = guessed_members(mapping)
-    assert [len(own or guesses.get(name, ())) for name, own in zip(mapping.names, mapping.members, strict=True)] == sizes
+    assert [
+        len(own or guesses.get(name, ())) for name, own in zip(mapping.names, mapping.members, strict=True)
+    ] == sizes
     assert [bool(own) for own in mapping.members] == [label.startswith("n0") for label in labels]
