@@ -4,7 +4,7 @@
 
 People differ in skill and photos in difficulty. People guess wrongly, give up and walk away; the machine shares
 the photos' difficulty in part. The truth is the same model run for four million trials, with nobody walking away,
-and counted directly rather than by the estimators under test.
+and counted directly rather than by the estimators under test. The factor has factor_coverage.py.
 """
 
 import argparse
@@ -61,7 +61,7 @@ def simulate(rng: np.random.Generator, design: Design, person: np.ndarray, photo
             "person": person,
             "photo": photo,
             "image": photo,
-            "outcome": np.select([leave <= guess, right, guess > 14], ["abandoned", "right", "gave_up"], "wrong"),
+            "outcome": np.select([leave <= guess, right, guess > 14], ["abandoned", "recognised", "gave_up"], "wrong"),
             "frame": seen,
             "ratio": ratio(seen),
             "had_they_stayed": np.where(right, ratio(guess), np.nan),
@@ -98,8 +98,7 @@ def truth(design: Design, size: int = 4_000_000) -> dict[str, float]:
         "ratio by which half are recognised": people.fillna(np.inf).median(),
         "paired difference at 1%": gap(0.01),
         "paired difference in the end": gap(np.inf),
-        "lead": np.mean([gap(ratio) for ratio in np.geomspace(0.0001, 1, 81)]),
-        "median ratio, people": world["ratio"][world["outcome"] == "right"].median(),
+        "median ratio, people": world["ratio"][world["outcome"] == "recognised"].median(),
         "median ratio, machine": machine.median(),
         "accuracy, people": right.mean(),
         "accuracy, machine": world["machine_right"].mean(),
@@ -111,8 +110,8 @@ def truth(design: Design, size: int = 4_000_000) -> dict[str, float]:
 
 def estimates(trials: pd.DataFrame) -> dict[str, Estimate]:
     curve = recognition.curve(trials)
-    comparison = recognition.compare(trials, trials[["machine"]].to_numpy(), usual=0)
-    recognised, photos = trials[trials["outcome"] == "right"], trials.drop_duplicates("photo")
+    comparison = recognition.compare(trials, trials["machine"].to_numpy())
+    recognised, photos = trials[trials["outcome"] == "recognised"], trials.drop_duplicates("photo")
     found = photos.dropna(subset="machine")
     clusters = trials["photo"], trials["person"]
     naive = stats.binomtest(int(trials["right"].sum()), len(trials))
@@ -122,7 +121,6 @@ def estimates(trials: pd.DataFrame) -> dict[str, Estimate]:
         "ratio by which half are recognised": curve.half_point(),
         "paired difference at 1%": comparison.difference.at(0.01),
         "paired difference in the end": comparison.difference.at(np.inf),
-        "lead": comparison.lead[0],
         "median ratio, people": intervals.median(recognised["ratio"], recognised["photo"], recognised["person"]),
         "median ratio, machine": intervals.median(found["machine"], found["photo"]),
         "accuracy, people": intervals.share(trials["right"], *clusters),
