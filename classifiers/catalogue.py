@@ -88,12 +88,14 @@ def check_name(name: str, local_files: bool) -> None:
 
 
 def prompts_for(
-    name: str, class_names: Sequence[str], template: str = "", own: Mapping[str, str] = {}, question: str = ""
+    name: str, mapping: ClassMapping, template: str = "", own: Mapping[str, str] = {}, question: str = ""
 ) -> tuple[str, ...]:
     """The texts that a classifier of this name would be given, if it reads any."""
     if (kind := kind_of(name)) is Kind.CHAT:
-        return (chat_question(class_names, question),)
-    return class_prompts(class_names, template, own) if kind is Kind.HUGGING_FACE else ()
+        return (chat_question(mapping.names, question),)
+    if kind is not Kind.HUGGING_FACE:
+        return ()
+    return class_prompts(mapping.names, template, {mapping.names[mapping.label(key)]: own[key] for key in own})
 
 
 def load(
@@ -145,7 +147,7 @@ def _load(name: str, mapping: ClassMapping, options: Options, replies: Replies |
         case Kind.PLUGIN:
             return plugins.load(name, mapping.names)
         case Kind.CHAT:
-            (question,) = options.prompts or prompts_for(name, mapping.names)
+            (question,) = options.prompts or prompts_for(name, mapping)
             replies = RepliesOnDisk() if replies is None else replies
             return ChatModel(name.removeprefix("chat:"), question, mapping.names, replies)
         case Kind.HUGGING_FACE:

@@ -99,10 +99,8 @@ def load_classifier(
         return LoadedClassifier(
             name, mapping, catalogue.shown(Plugin(classifier, mapping.names, name), Options(square))
         )
-    own = {mapping.names[mapping.label(name)]: text for name, text in (class_prompts or {}).items()}
-    options = Options(
-        square, catalogue.prompts_for(classifier, mapping.names, prompt, own, question=prompt), calibrated=calibrated
-    )
+    prompts = catalogue.prompts_for(classifier, mapping, prompt, class_prompts or {}, question=prompt)
+    options = Options(square, prompts, calibrated=calibrated)
     if train is None:
         return LoadedClassifier(classifier, mapping, _named(classifier, mapping, options))
     if not catalogue.needs_training(classifier):

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 import numpy as np
 from django.db import models
 
+from classifiers import catalogue
 from classifiers.names import readable_name
 from experiments.models.photos import Collection
 from experiments.models.studies import Cell, Study
@@ -14,7 +15,9 @@ class Observer(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="observers")
     name = models.CharField(max_length=255)
-    training = models.ForeignKey(Collection, models.PROTECT, null=True, blank=True, related_name="+")  # a baseline's
+    training = models.ForeignKey(Collection, models.PROTECT, null=True, blank=True, related_name="+")
+    training_digest = models.CharField(max_length=64, blank=True)  # of all that a baseline or probe was fitted on
+    devices = models.JSONField(default=list, blank=True)  # what workers have run it on
     # Stored by the job that first loads or fits it, since the web process cannot.
     weights_hash = models.CharField(max_length=100, blank=True)
     source = models.TextField(blank=True)
@@ -31,6 +34,10 @@ class Observer(models.Model):
         return self.name
 
     @property
+    def is_chat_model(self) -> bool:
+        return catalogue.kind_of(self.name) is catalogue.Kind.CHAT
+
+    @property
     def searches(self) -> bool:
         """Whether it looks for minimal images, besides scoring the study's frames."""
         return self.study.traits.makes_minimal_images and not self.label_only
@@ -43,7 +50,14 @@ class Observer(models.Model):
         facts.append(f"weights {self.weights_hash[:12]}" if self.weights_hash else "its weights have no hash")
         saw = f"saw {self.input_handling}" if self.input_handling else "did not report how it crops or resizes an image"
         scores = "; it named a class without giving scores, and so had no search" * self.label_only
-        return f"{readable_name(self.name)} ({', '.join(facts)}) {saw}{scores}."
+        sentences = [f"{readable_name(self.name)} ({', '.join(facts)}) {saw}{scores}."]
+        if self.is_chat_model and self.prompts:
+            sentences.append(f"It was asked “{self.prompts[0]}” A reply that named no one class was no answer.")
+        elif self.prompts:
+            sentences.append(f"It was zero-shot, with a prompt for each class, such as “{self.prompts[0]}”")
+        elif self.training_digest:
+            sentences.append(f"It was fitted and calibrated on the separate collection “{self.training}”.")
+        return " ".join(sentences)
 
 
 class ChatReply(models.Model):

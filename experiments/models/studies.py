@@ -4,6 +4,7 @@ import secrets
 from django.conf import settings
 from django.db import models
 
+from classifiers import catalogue
 from experiments.kinds import KINDS, LADDER, StudyKind, kind_choices
 from experiments.models.classes import ClassSet
 from experiments.models.photos import Collection, Photo, PhotoFacts
@@ -126,6 +127,11 @@ class Study(models.Model):
         """A sentence about each plug-in reduction that has gone or changed since the study opened."""
         records = {} if self.is_draft else self.plugin_reductions
         return [reason for name, record in records.items() if (reason := plugins.why_absent(name, record["version"]))]
+
+    def prompts_for(self, classifier: str) -> tuple[str, ...]:
+        """The texts that this classifier would be given, if it reads any."""
+        mapping = self.class_set.mapping()
+        return catalogue.prompts_for(classifier, mapping, self.prompt_template, self.class_prompts, self.chat_question)
 
     def check_encoder(self) -> None:
         """Call before counting bytes for this study, whose counts must all come from one encoder."""

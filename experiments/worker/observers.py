@@ -2,12 +2,17 @@
 
 from functools import lru_cache
 
-from classifiers import baselines, catalogue
+from PIL import Image
+
+from classifiers import catalogue
 from classifiers.mapping import ClassMapping
+from classifiers.options import USUAL, Options
 from classifiers.protocol import TraceableClassifier
-from experiments.domain.base import jobs, store
+from classifiers.square import GREY
+from experiments.domain.base import jobs
 from experiments.models import Job, Observer, Study
-from experiments.worker import time_limit
+from experiments.worker import time_limit, training
+from experiments.worker.chat_replies import StudyReplies
 from laconic.core.errors import LaconicError
 
 RECORDED = ("source", "weights_hash", "revision", "prompts", "input_handling", "label_only")
@@ -15,11 +20,18 @@ RECORDED = ("source", "weights_hash", "revision", "prompts", "input_handling", "
 
 def classifier_of(observer: Observer) -> TraceableClassifier:
     """The prepared observer's classifier, which must be the one that its earlier results came from."""
-    if observer.name in baselines.BASELINES:
-        return _load_baseline(observer.weights_hash)
-    classifier = load_network(observer.name, observer.study.class_set.mapping())
+    options = Options(observer.study.machines_see_square, tuple(observer.prompts), observer.revision)
+    if catalogue.needs_training(observer.name):
+        classifier = training.restore(observer.name, observer.weights_hash, options)
+    else:
+        classifier = _load(observer, options)
     if classifier.weights_hash != observer.weights_hash:
         raise LaconicError(f"This worker's weights for {observer.name} are not those that the study began with.")
+    if observer.is_chat_model and classifier.source != observer.source:
+        raise LaconicError(f"The study began with {observer.source}, but this worker has {classifier.source}.")
+    if classifier.device and classifier.device not in observer.devices:
+        observer.devices.append(classifier.device)
+        Observer.objects.filter(pk=observer.pk).update(devices=observer.devices)
     return classifier
 
 
@@ -32,16 +44,18 @@ def prepare(batch: list[Job]) -> None:
     (job,) = batch
     observer = observer_of(job)
     study = observer.study
-    mapping = study.class_set.mapping()
-    is_baseline = observer.name in baselines.BASELINES
-    classifier = _fit_baseline(observer, mapping) if is_baseline else load_network(observer.name, mapping)
+    options = Options(study.machines_see_square, study.prompts_for(observer.name))
+    classifier = (training.fit if catalogue.needs_training(observer.name) else _load)(observer, options)
+    if observer.is_chat_model:  # a wrong name or key shows now, and no photo is sent for a draft
+        classifier.probabilities([Image.new("RGB", (1, 1), GREY)])
     with jobs.finishing(job):
         # Locked, so that the study cannot open between this look at its status and the commit.
         is_draft = Study.objects.select_for_update(no_key=True).get(pk=study.pk).status == Study.Status.DRAFT
         if not observer.jobs.filter(kind=Job.Kind.SCORE).exists():
             for fact in RECORDED:
                 setattr(observer, fact, getattr(classifier, fact))
-            observer.save(update_fields=RECORDED)
+            observer.devices = [classifier.device] if classifier.device else []
+            observer.save(update_fields=[*RECORDED, "training_digest", "devices"])
             if not is_draft:
                 _queue_work(observer)
 
@@ -56,29 +70,22 @@ def _queue_work(observer: Observer) -> None:
     )
 
 
-@lru_cache(maxsize=2)
-def load_network(name: str, mapping: ClassMapping) -> TraceableClassifier:
-    return time_limit.load_timed(lambda: catalogue.load(name, mapping))
+def _load(observer: Observer, options: Options) -> TraceableClassifier:
+    replies = StudyReplies(observer.pk) if observer.is_chat_model else None
+    return load_network(observer.name, observer.study.class_set.mapping(), options, replies)
 
 
-def _fit_baseline(observer: Observer, mapping: ClassMapping) -> TraceableClassifier:
-    if observer.training is None:
-        raise LaconicError(f"{observer.name} needs a training collection.")
-    training = observer.training.photos.filter(is_retired=False, label__in=mapping.names)
-    if shared := training.filter(digest__in=observer.study.cells.values("photo__digest")).count():
-        raise LaconicError(f"The training collection shares {shared} of its photos with the study.")
-    photos = list(training.order_by("digest").values_list("digest", "label"))
-    fitted = baselines.fit(
-        observer.name,
-        (store.source(digest) for digest, _ in photos),
-        [mapping.names.index(label) for _, label in photos],
-        len(mapping.names),
-        class_names=mapping.names,
-    )
-    store.write(store.baseline_name(fitted.weights_hash), fitted.dumps())
-    return fitted
+def load_network(
+    name: str, mapping: ClassMapping, options: Options = USUAL, replies: StudyReplies | None = None
+) -> TraceableClassifier:
+    """What was loaded as the newest revision also serves those who then ask for it by its commit."""
+    loaded = _loaded_revisions(name, mapping, options._replace(revision=""), replies)
+    if options.revision not in loaded:
+        classifier = time_limit.load_timed(lambda: catalogue.load(name, mapping, options, replies))
+        loaded[options.revision] = loaded[classifier.revision] = classifier
+    return loaded[options.revision]
 
 
 @lru_cache(maxsize=2)
-def _load_baseline(weights_hash: str) -> TraceableClassifier:
-    return baselines.loads(store.read(store.baseline_name(weights_hash)))
+def _loaded_revisions(*key: object) -> dict[str, TraceableClassifier]:
+    return {}

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from classifiers.protocol import TraceableClassifier
 from experiments.domain.base import jobs, store
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.results import cross_classification
-from experiments.models import Cell, Job, LadderScores
+from experiments.models import Cell, Job, LadderScores, Observer
+from experiments.worker import reuse
 from experiments.worker.observers import classifier_of, observer_of
+from laconic.core.reductions import AnySetting
 
 
 def score_ladders(batch: list[Job]) -> None:
@@ -17,11 +18,20 @@ def score_ladders(batch: list[Job]) -> None:
     names = observer.study.class_set.mapping().names
     cells = observer.study.cells.main().filter(photo=job.photo_id).select_related("photo").order_by("pk")
     unscored = cells.exclude(ladder_scores__observer=observer)  # a simulated copy starts with its original's scores
-    scored = [LadderScores.of(observer, cell, _scores(classifier_of(observer), cell), names) for cell in unscored]
+    scored = []
+    known: dict[AnySetting, np.ndarray] = {}
+    for cell in unscored:
+        known = known or reuse.known_scores(observer, cell.photo.digest)
+        scored.append(LadderScores.of(observer, cell, _scores(observer, cell, known), names))
     with jobs.finishing(job):
         LadderScores.objects.bulk_create(scored)
     cross_classification.queue_when_idle(observer.study)
 
 
-def _scores(classifier: TraceableClassifier, cell: Cell) -> np.ndarray:
-    return classifier.probabilities([store.frame(cell.photo.digest, setting) for setting, _ in ensure_frames(cell)])
+def _scores(observer: Observer, cell: Cell, known: dict[AnySetting, np.ndarray]) -> np.ndarray:
+    """Adds to what is `known`, since a photo's ladders have frames in common."""
+    settings = [setting for setting, _ in ensure_frames(cell)]
+    if unknown := [setting for setting in settings if setting not in known]:
+        scores = classifier_of(observer).probabilities([store.frame(cell.photo.digest, each) for each in unknown])
+        known.update(zip(unknown, scores, strict=True))
+    return np.stack([known[setting] for setting in settings])

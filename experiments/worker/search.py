@@ -3,21 +3,23 @@
 from experiments.domain.base import jobs, store
 from experiments.domain.results import cross_classification
 from experiments.models import Job, MachineResult
+from experiments.worker import reuse
 from experiments.worker.observers import classifier_of, observer_of
 from laconic.core.reductions import is_reproducible, plugins
 from laconic.core.search import procedure as core_search
 
 
 def batch_size(job: Job) -> int:
-    return getattr(classifier_of(observer_of(job)), "photos_at_once", 1)
+    return classifier_of(observer_of(job)).photos_at_once
 
 
 def search(batch: list[Job]) -> None:
     observer = observer_of(batch[0])
     observer.study.check_encoder()
     classifier, names = classifier_of(observer), observer.study.class_set.mapping().names
-    cells = observer.study.cells.main().filter(photo__in=[job.photo_id for job in batch])
-    results = [MachineResult(observer=observer, cell=cell) for cell in cells.select_related("photo").order_by("pk")]
+    cells = observer.study.cells.main().filter(photo__in=[job.photo_id for job in batch]).select_related("photo")
+    known = reuse.known_searches(observer, list(cells))
+    results = [MachineResult(observer=observer, cell=cell) for cell in cells.order_by("pk") if cell not in known]
     for name, record in observer.study.plugin_reductions.items():
         plugins.require(name, record["version"])  # a search renders with whichever version is installed
     tasks = (
@@ -26,6 +28,7 @@ def search(batch: list[Job]) -> None:
     )
     for index, outcome in core_search.search_many(classifier, tasks):
         _record(results[index], outcome)
+    results += known.values()
     for job in batch:
         with jobs.finishing(job):
             MachineResult.objects.bulk_create(result for result in results if result.cell.photo_id == job.photo_id)

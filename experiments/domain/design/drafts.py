@@ -5,10 +5,10 @@ from math import ceil
 from django.db import transaction
 
 from classifiers.catalogue import DEFAULT_NETWORKS
+from experiments.domain.design.classifier_checks import classifier_problems
 from experiments.domain.design.cross_tests import origins_of
 from experiments.domain.design.default_texts import default_texts
 from experiments.domain.design.layout import draw_photos
-from experiments.domain.design.readiness import classifier_problems
 from experiments.domain.design.studies import follow_classes, free_slug, set_observers
 from experiments.models import Observer, Study
 from experiments.models.studies import CONFIDENT_SUFFIX
@@ -16,7 +16,8 @@ from experiments.models.studies import CONFIDENT_SUFFIX
 # Each takes about 300 participants, since a cross-test has some twenty images of a photo where the others have four.
 PHOTOS, CROSS_TEST_PHOTOS = 300, 60
 # What a cross-test keeps of its source, so that an image is judged as it was first seen, by people from the same pool.
-INHERITED = ("reductions", "display_size", "may_shrink", "platform", "id_parameter", "is_simulated")
+INHERITED: tuple[str, ...] = ("reductions", "display_size", "may_shrink", "platform", "id_parameter", "is_simulated")
+INHERITED += ("machines_see_square", "prompt_template", "class_prompts", "chat_question")
 
 
 @transaction.atomic

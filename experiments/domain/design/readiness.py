@@ -4,23 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from classifiers.baselines import BASELINES
-from classifiers.catalogue import needs_members
 from experiments.domain.base import jobs
 from experiments.domain.base.access import studies_for
+from experiments.domain.design.classifier_checks import chat_notices, classifier_problems, listed, load_failures
 from experiments.domain.design.cross_tests import Stimulus
 from experiments.domain.design.default_texts import default_texts
 from experiments.domain.design.layout import Draw, draw_photos, main_stimuli
 from experiments.domain.monitoring.machine_work import machine_jobs
 from experiments.domain.play import earlier_studies
 from experiments.domain.play.capacity import people_needed
-from experiments.models import Collection, Job, Observer, Study
+from experiments.models import Collection, Observer, Study
 from laconic.core.entropy import ENCODER
-from laconic.core.errors import LaconicError
 from laconic.core.reductions import refusal
 
 MAX_PHOTOS = 10_000
-NAMES_SHOWN = 8
 
 
 class Readiness(NamedTuple):
@@ -48,8 +45,13 @@ def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readine
         cells=sum(per_photo),
         participants=_participants_needed(study, per_photo),
         problems=list(_problems(study, draw, names)),
-        classifier_problems=[*classifier_problems(study, observers, draw.digests), *_failures(observers)],
-        notes=[*_class_notes(draw, names), *_cross_test_notes(study, stimuli), *_other_notes(study, observers)],
+        classifier_problems=[*classifier_problems(study, observers, draw.digests), *load_failures(observers)],
+        notes=[
+            *chat_notices(study, observers, sum(per_photo)),
+            *_class_notes(draw, names),
+            *_cross_test_notes(study, stimuli),
+            *_other_notes(study, observers),
+        ],
     )
 
 
@@ -101,45 +103,12 @@ def _source_problems(study: Study) -> Iterator[str]:
         yield f"“{source}” counted bytes with {source.encoder}, and this site with {ENCODER}. The two cannot be mixed."
 
 
-def classifier_problems(study: Study, observers: list[Observer], digests: set[str]) -> Iterator[str]:
-    """What is sure to fail without loading anything. The digests are those of the study's photos."""
-    mapping = study.class_set.mapping()
-    if networks := [o.name for o in observers if o.name not in BASELINES and needs_members(o.name)]:
-        try:
-            mapping.member_indices()
-        except LaconicError as error:
-            yield f"{_listed(networks)} cannot take part: {error}. Give it members, or use the baselines instead."
-    for training in dict.fromkeys(o.training for o in observers if o.name in BASELINES):
-        if training is None:
-            yield "The simple baselines need a training collection."
-        else:
-            yield from _training_problems(training, mapping.names, digests)
-
-
-def _training_problems(training: Collection, names: tuple[str, ...], digests: set[str]) -> Iterator[str]:
-    photos = dict(training.photos.filter(is_retired=False, label__in=names).values_list("digest", "label"))
-    if shared := len(digests & photos.keys()):
-        yield (
-            f"The training collection “{training}” shares {shared} of its photos with the study, so a baseline would "
-            "be tested on what it had learnt. Choose another."
-        )
-    labels = set(photos.values())
-    if missing := [name for name in names if name not in labels]:
-        yield f"The training collection “{training}” has no photo of {_listed(missing)}."
-
-
-def _failures(observers: list[Observer]) -> Iterator[str]:
-    failed = Job.objects.filter(observer__in=[o.pk for o in observers], kind=Job.Kind.PREPARE, status=Job.Status.FAILED)
-    for name, error in failed.values_list("observer__name", "error"):
-        yield f"{name} could not be loaded: {error.rstrip('.')}. Retry it, or remove it: you can add it again later."
-
-
 def _class_notes(draw: Draw, names: list[str]) -> Iterator[str]:
     if not (counts := Counter(pick.label for pick in draw.main).most_common()):
         return
     shown = dict(counts)
     if empty := [name for name in names if name not in shown]:
-        yield f"Empty classes: no photo shows {_listed(empty)}. People are offered every class all the same."
+        yield f"Empty classes: no photo shows {listed(empty)}. People are offered every class all the same."
     (commonest, most), (rarest, fewest) = counts[0], counts[-1]
     if most != fewest:
         yield (
@@ -153,7 +122,7 @@ def _cross_test_notes(study: Study, stimuli: dict[int, list[Stimulus]]) -> Itera
         return
     shown = {image.origin for images in stimuli.values() for image in images}
     if absent := [origin for origin in study.origins if origin not in shown]:
-        yield f"“{study.source}” has no images yet from {_listed(absent)}."
+        yield f"“{study.source}” has no images yet from {listed(absent)}."
     searching = machine_jobs(study.source).filter(status__in=jobs.UNFINISHED)
     if study.source.status != Study.Status.CLOSED or searching.exists():
         yield f"“{study.source}” is still under way. The cross-test takes its images as they stand at opening."
@@ -166,10 +135,10 @@ def _cross_test_notes(study: Study, stimuli: dict[int, list[Stimulus]]) -> Itera
 
 def _other_notes(study: Study, observers: list[Observer]) -> Iterator[str]:
     if not observers:
-        yield "No classifier takes part. You can add some later, even after opening."
+        yield "No classifier takes part. Settings offers those that suit these classes, even after opening."
     members = Counter(wnid for wnids in study.class_set.mapping().members for wnid in set(wnids))
     if shared := [wnid for wnid, classes in members.items() if classes > 1]:
-        yield f"More than one class claims {_listed(shared)}, so a network’s score for it counts for each of them."
+        yield f"More than one class claims {listed(shared)}, so a network’s score for it counts for each of them."
     if not study.consent_text:
         yield "There is no consent text, so there is no consent step."
     elif study.consent_text == default_texts(study.kind)[0]:
@@ -184,8 +153,3 @@ def recruitment_notes(study: Study) -> Iterator[str]:
             yield "A bonus is promised, but on a plain link people have no id to be paid under."
     elif not study.exit_completed:
         yield f"With no completion code or return URL, {study.get_platform_display()} cannot tell who finished."
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
-    return ", ".join(f"“{name}”" for name in names[:NAMES_SHOWN]) + more
