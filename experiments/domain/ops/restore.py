@@ -3,24 +3,28 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import reduce
 from typing import IO, Any
 
 from django.apps.registry import Apps
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.core.files.storage import Storage
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import DataError, IntegrityError, connection, transaction
+from django.db import DataError, IntegrityError, connection
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import BooleanField, CharField, Field, FloatField, IntegerField, Model, TextField
+from django.db.models import Model
 
+from experiments.domain.ops import bulk_rows
 from experiments.domain.ops.backup import FORMAT, MANIFEST, Contents, applied_schema, file_names, stores, tables
 from laconic.core.errors import LaconicError
 
 # Django fills these by itself, with ids that differ from site to site.
 SELF_FILLING = {"contenttypes.contenttype", "auth.permission"}
+SMALL_FILE_BYTES = 2**21
 
 
 def restore_backup(file: IO[bytes]) -> Contents:
@@ -31,9 +35,7 @@ def restore_backup(file: IO[bytes]) -> Contents:
             files = _files_to_restore(archive, manifest["files"])
             apps = _go_to_schema(manifest)
             # Files first: until the rows are committed they do no harm, and the restore can be run again.
-            for member, storage, name in files:
-                with archive.open(member) as content:
-                    storage.save(name, File(content))
+            _restore_files(archive, files)
             rows = _restore_rows(archive, manifest["tables"], tables(apps))
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
         raise LaconicError(
@@ -72,6 +74,22 @@ def _files_to_restore(archive: zipfile.ZipFile, expected: int) -> list[tuple[zip
     return wanted
 
 
+def _restore_files(archive: zipfile.ZipFile, files: list[tuple[zipfile.ZipInfo, Storage, str]]) -> None:
+    """Small ones are saved several at once, since each waits for the disk or the bucket to confirm it."""
+    with ThreadPoolExecutor(8) as pool:
+        saving: deque[Future[str]] = deque()
+        for member, storage, name in files:
+            if member.file_size > SMALL_FILE_BYTES:
+                with archive.open(member) as content:
+                    storage.save(name, File(content))
+            else:
+                saving.append(pool.submit(storage.save, name, ContentFile(archive.read(member))))
+            if len(saving) > 16:
+                saving.popleft().result()
+        for each in saving:
+            each.result()
+
+
 def _checksum(storage: Storage, name: str) -> int:
     with storage.open(name) as file:
         return reduce(lambda so_far, chunk: zlib.crc32(chunk, so_far), file.chunks(), 0)
@@ -89,13 +107,12 @@ def _go_to_schema(manifest: dict[str, Any]) -> Apps:
 
 def _restore_rows(archive: zipfile.ZipFile, listed: dict[str, Any], models: dict[str, type[Model]]) -> int:
     try:
-        # Foreign keys are checked at the commit, so the tables can come in any order.
-        with transaction.atomic(), connection.cursor() as cursor:
+        with bulk_rows.loading(list(models.values())), connection.cursor() as cursor:
             for name in SELF_FILLING:
                 cursor.execute(f"DELETE FROM {connection.ops.quote_name(models[name]._meta.db_table)}")
             for name, model in models.items():
                 with archive.open(f"tables/{name}.jsonl") as lines:
-                    count = sum(_insert(model, listed[name]["columns"], json.loads(line)) for line in lines)
+                    count = sum(bulk_rows.insert(model, listed[name]["columns"], line) for line in lines)
                 if count != listed[name]["rows"]:
                     raise zipfile.BadZipFile(f"{name} has {count:,} rows of {listed[name]['rows']:,}")
             for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
@@ -103,31 +120,3 @@ def _restore_rows(archive: zipfile.ZipFile, listed: dict[str, Any], models: dict
     except (DataError, IntegrityError) as error:
         raise LaconicError(f"The database refused the backup's rows, and none was restored: {error}") from error
     return sum(table["rows"] for table in listed.values())
-
-
-def _insert(model: type[Model], columns: list[str], rows: list[list[Any]]) -> int:
-    """Plain SQL, since bulk_create() would stamp auto_now fields with today's date."""
-    by_name = {field.attname: field for field in model._meta.concrete_fields}
-    fields = [by_name[column] for column in columns]
-    for index, field in enumerate(fields):
-        if convert := _converter(field):
-            for row in rows:
-                row[index] = None if row[index] is None else convert(row[index])
-    quote = connection.ops.quote_name
-    start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(quote(str(f.column)) for f in fields)}) VALUES "
-    marks = f"({', '.join(['%s'] * len(fields))})"
-    size = connection.ops.bulk_batch_size(fields, rows) or 1
-    with connection.cursor() as cursor:
-        for at in range(0, len(rows), size):
-            batch = rows[at : at + size]
-            cursor.execute(start + ", ".join([marks] * len(batch)), [value for row in batch for value in row])
-    return len(rows)
-
-
-def _converter(field: Field) -> Callable[[Any], Any] | None:
-    """From a value in JSON to one for the database's driver, where the two differ."""
-    plain = BooleanField | CharField | FloatField | IntegerField | TextField
-    if isinstance(getattr(field, "target_field", field), plain):
-        return None
-    database = transaction.get_connection()  # `connection` is a proxy, and slow to ask once a value
-    return lambda value: field.get_db_prep_save(field.to_python(value), database)

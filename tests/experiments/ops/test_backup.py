@@ -10,7 +10,7 @@ from django.apps import apps
 from django.conf import settings as site_settings
 from django.core.files.storage import default_storage
 from django.core.management import call_command
-from django.db import connections
+from django.db import IntegrityError, connections
 
 from experiments.domain.base import store
 from experiments.domain.ops import backup
@@ -124,6 +124,14 @@ def test_a_bad_backup_restores_no_row_and_a_good_one_can_follow(small_backup):
     def without_rows(table):
         return lambda name, content: b"" if name == f"tables/experiments.{table}.jsonl" else content
 
+    def with_actions_of_no_trial(name, content):
+        if name != "tables/experiments.action.jsonl":
+            return content
+        manifest = json.loads(zipfile.ZipFile(io.BytesIO(small_backup)).read("manifest.json"))
+        rows = json.loads(content)
+        rows[0][manifest["tables"]["experiments.action"]["columns"].index("trial_id")] = 10**9
+        return json.dumps(rows)
+
     at = small_backup.index(b"IDAT") + 5
     bad = [
         (io.BytesIO(b""), "not a Laconic backup"),
@@ -132,6 +140,7 @@ def test_a_bad_backup_restores_no_row_and_a_good_one_can_follow(small_backup):
         (io.BytesIO(small_backup[:at] + bytes([small_backup[at] ^ 1]) + small_backup[at + 1 :]), "Bad CRC"),
         (rewritten(small_backup, lambda name, content: None if "photos/" in name else content), "files of"),
         (rewritten(small_backup, without_rows("action")), "action has 0 rows"),
+        (rewritten(small_backup, with_actions_of_no_trial), "refused the backup's rows"),
         (rewritten(small_backup, with_manifest(format=99)), "newer Laconic"),
         (rewritten(small_backup, with_manifest(migrations=[["experiments", "9999_later"]])), "newer Laconic"),
     ]
@@ -141,6 +150,8 @@ def test_a_bad_backup_restores_no_row_and_a_good_one_can_follow(small_backup):
         assert not Study.objects.exists()
     restore_backup(io.BytesIO(small_backup))
     assert Session.objects.get().trials.count() == 4
+    with pytest.raises(IntegrityError):  # the foreign keys are in force
+        Session.objects.update(study_id=10**9)
 
 
 def test_a_backup_that_lacks_photos_says_so(tmp_path):
