@@ -176,7 +176,7 @@ def measure() -> None:
         for address in addresses:
             assert browser.get(f"/studies/{SLUG}/results/{address}").status_code == 200
 
-    shown = ["recognition", "cautions", "ratios", "bytes", "matrix", "originals", "confusion", "confusion-originals"]
+    shown = ["recognition", "cautions", "information", "matrix", "originals", "confusion", "confusion-originals"]
     figures = [f"{name}.svg?shown" for name in [*shown, "kappa", "flow"]]
     report("First visit, which asks a worker", lambda: visit(""))
     report("The worker's job", work_once)

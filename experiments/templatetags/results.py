@@ -13,7 +13,8 @@ from django.utils.text import get_text_list
 from experiments.domain.results import reports
 from experiments.templatetags.figures import percent
 from laconic.analysis.answer import times
-from laconic.analysis.terms import KNOWS, METHOD_NAMES, SEARCHES
+from laconic.analysis.terms import KNOWS, METHOD_NAMES, ONE_COMPARISON, SEARCHES, in_measure
+from laconic.core.reductions.measures import RATIO
 
 register = template.Library()
 
@@ -24,17 +25,40 @@ def _signed(text: str) -> str:
 
 UNITS: dict[str, Callable[[float], str]] = {
     "share": lambda value: f"{value:.1%}",
-    "ratio": lambda value: "never" if isinf(value) else percent(value),
     "points": lambda value: _signed(f"{100 * value:+z.1f}".replace("+0.0", "0.0")),
     "factor": lambda value: f"{times(value)}×",
     "kappa": lambda value: _signed(f"{value:z.2f}"),
 }
 
 
+def _writer(row: dict[str, Any]) -> Callable[[float], str]:
+    """Writes amounts in the row's own measure."""
+
+    def write(value: float) -> str:
+        if isinf(value):
+            return "never"
+        if row["measure"] == RATIO.name:
+            return percent(value)
+        return f"{value:,.0f}" if value >= 99.95 else f"{value:.3g}"
+
+    return write
+
+
+@register.simple_tag
+def amount(row: dict[str, Any], name: str) -> str:
+    return "–" if row[name] is None else _writer(row)(row[name])
+
+
+@register.simple_tag(takes_context=True)
+def factors_figure(context: Context, reduction: str) -> str:
+    return ONE_COMPARISON + reduction + in_measure(context["measure"])
+
+
 @register.simple_tag
 def estimate(row: dict[str, Any], name: str, unit: str, undefined: str = "undefined", at_most: bool = False) -> str:
     """A value over its 95% interval, or words in place of whichever is missing."""
-    write, value, low, high = UNITS[unit], row[name], row[f"{name}_low"], row[f"{name}_high"]
+    write = _writer(row) if unit == "amount" else UNITS[unit]
+    value, low, high = row[name], row[f"{name}_low"], row[f"{name}_high"]
     if value is None:
         return format_html('<span class="muted">{}</span>', undefined)
     interval = "too little data" if low is None or high is None else f"{write(low)} to {write(high)}"
@@ -69,7 +93,7 @@ def method_name(method: str) -> str:
 def files(context: Context, name: str) -> dict[str, Any]:
     """Links to a table, and to its figure if it has one."""
     facts = context["facts"]
-    name = reports.twin(facts, name, context["suffix"])
+    name = reports.variant(facts, name, context["suffix"], context["measure"])
     is_there = reports.table_behind(name) in facts["tables"]
     return {"study": context["study"], "name": name, "is_there": is_there, "is_drawn": name in facts["figures"]}
 

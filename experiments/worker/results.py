@@ -14,13 +14,14 @@ from experiments.domain.monitoring.participant_flow import flow_table, participa
 from experiments.domain.play.earlier_studies import must_ask
 from experiments.domain.results import cross_classification, reports
 from experiments.domain.results.completeness import machine_progress
+from experiments.domain.results.example_ladders import example_ladders
 from experiments.domain.results.human_images import representatives
 from experiments.domain.results.minimal_images import minimal_images
 from experiments.models import Job, MachineResult, Report, ReportFile, Study, Trial
-from experiments.worker.study_data import observers_of, study_data
+from experiments.worker.study_data import measure_choices, observers_of, study_data
 from laconic.analysis.answer import Verdict
 from laconic.analysis.report import TWINS, StudyData, report
-from laconic.analysis.terms import FIGURES, MEAN_IMAGE, MOST_NAMED_CLASSES, ONE_COMPARISON, WITHOUT_BLANK_LIKE
+from laconic.analysis.terms import FIGURES, LADDERS, MEAN_IMAGE, MOST_NAMED_CLASSES, ONE_COMPARISON, split_name
 
 
 def compute(batch: list[Job]) -> None:
@@ -34,9 +35,11 @@ def compute(batch: list[Job]) -> None:
     facts = _facts(study, data, tables) | {"verdicts": verdicts}
     if flow := flow_table(facts["flow"]):
         tables["flow"] = flow
+    if ladders := example_ladders(study):
+        tables[LADDERS] = ladders
     files = {f"{name}.json": json.dumps(rows).encode() for name, rows in tables.items()}
     facts |= {"tables": list(tables), "figures": _figures(tables, len(data.classes))}
-    shown = [name for name in facts["figures"] if not (name.startswith("classes") or name.endswith(WITHOUT_BLANK_LIKE))]
+    shown = [name for name in facts["figures"] if not (name.startswith("classes") or split_name(name)[1])]
     shown = [name for name in shown if name != "comparison"]  # the page has each reduction's in its place
     for done, name in enumerate(shown):
         jobs.report_progress(job, 0.5 + done / len(shown) / 2)  # drawing takes about as long as all the rest
@@ -51,10 +54,13 @@ def compute(batch: list[Job]) -> None:
 
 
 def _figures(tables: dict[str, Any], class_count: int) -> list[str]:
-    names = [name + suffix for name in FIGURES for suffix in ("", WITHOUT_BLANK_LIKE)]
+    names = [name for name in tables if split_name(name)[0] in FIGURES]
     fitting = [name for name in names if class_count <= MOST_NAMED_CLASSES or not name.startswith("classes")]
-    fitting += dict.fromkeys(ONE_COMPARISON + row["reduction"] for row in tables.get("comparison", []))
-    return [name for name in fitting if reports.table_behind(name) in tables]
+    for name in names:
+        plain, suffix = split_name(name)
+        if plain == "comparison":
+            fitting += dict.fromkeys(ONE_COMPARISON + row["reduction"] + suffix for row in tables[name])
+    return fitting
 
 
 def _facts(study: Study, data: StudyData, tables: dict[str, Any]) -> dict[str, Any]:
@@ -79,6 +85,8 @@ def _facts(study: Study, data: StudyData, tables: dict[str, Any]) -> dict[str, A
     return {
         "observers": observers_of(study),
         "names": names,
+        "measure_choices": measure_choices(study),
+        "measures": {name: [each.name for each in study.reduction(name).measures] for name in study.reductions},
         "descriptions": [observer.description for observer in study.observers.all()],
         "has_members": any(catalogue.needs_members(machine["name"]) for machine in machines),
         "has_label_only": study.observers.filter(label_only=True).exists(),

@@ -16,16 +16,16 @@ from experiments.domain.results.reports import cross_tests, participants_name
 from experiments.models import Cell, CrossVerdict, LadderScores, MachineResult, Study, Trial
 from experiments.models import studies as origins
 from laconic.analysis.primary import Ladders
-from laconic.analysis.report import StudyData
+from laconic.analysis.report import Measured, StudyData
 from laconic.analysis.terms import CONFIDENT, MATCHED, METHODS, MINIMAL, ORIGINAL, PEOPLE, SEARCHES
 from laconic.core.matched import padded
 from laconic.core.reductions import AnySetting, Grade, in_order, is_blank, parse_setting, rendered_size
-from laconic.core.reductions.measures import Frame, Measure
+from laconic.core.reductions.measures import MEASURES, Frame, Measure
 
 ORIGINALS = "Originals"
 ENDINGS = {"observer": str, "method": str, "person": float, "outcome": str, "answer": str, "frame": int}
 ENDINGS |= {"blank_like": bool, "photo": int, "label": str, "reduction": str}
-ENDINGS |= dict.fromkeys(["amount", "bytes", "ratio", "pixels", "levels"], float)
+ENDINGS |= dict.fromkeys([*MEASURES, "pixels", "levels"], float)
 JUDGEMENTS = {"maker": str, "method": str, "reduction": str, "photo": int, "image": str, "label": str}
 JUDGEMENTS |= {"blank_like": bool, "provisional": bool, "observer": str, "person": float, "answer": str}
 
@@ -53,7 +53,7 @@ def study_data(study: Study) -> StudyData:
     classes = list(study.class_set.classes.values_list("name", flat=True))
     source = study.source if study.traits.draws_on_source else None
     endings: list[Row] = []
-    ladders: list[Ladders] = []
+    ladders: dict[str, list[Ladders]] = {measure: [] for measure, _ in measure_choices(study)}
     if source:
         judgements = list(_cross_test_answers(study, source, _images(source), with_machines=True))
     else:
@@ -62,7 +62,9 @@ def study_data(study: Study) -> StudyData:
         endings += _trials(study, cells)
         for climber in climbers(study):
             endings += _matched_guesses(climber, names[climber.observer_id], cells)
-            ladders.append(_ladders(climber, names[climber.observer_id], cells))
+            for measure, own in ladders.items():
+                in_use = study.reduction(climber.reduction).measure(measure)
+                own.append(_ladders(climber, names[climber.observer_id], cells, in_use))
         endings += _searches(study, cells)
         images = _images(study)
         judgements = [*_answers_to_originals(study, cells), *_cross_verdicts(study, images)]
@@ -79,26 +81,47 @@ def study_data(study: Study) -> StudyData:
         ordered = {name: pd.CategoricalDtype(dict.fromkeys(order)) for name, order in orders.items() if name in columns}
         return pd.DataFrame(rows, columns=list(columns)).astype(columns | ordered)
 
-    return StudyData(classes, table(endings, ENDINGS), ladders, table(judgements, JUDGEMENTS))
+    ended = table(endings, ENDINGS)
+    measured = {measure: Measured(_with_amounts(study, ended, measure), own) for measure, own in ladders.items()}
+    default = measured.pop("")
+    return StudyData(classes, default.endings, default.ladders, table(judgements, JUDGEMENTS), measured)
+
+
+def measure_choices(study: Study) -> list[tuple[str, str]]:
+    """Each name with its title. The first has no name, and leaves each reduction in its default measure."""
+    reductions = [study.reduction(name) for name in study.reductions]
+    defaults = {reduction.measures[0].title for reduction in reductions}
+    others = {measure for reduction in reductions for measure in reduction.measures[1:]}
+    choices = [("", defaults.pop() if len(defaults) == 1 else "each reduction’s own")]
+    return choices + [
+        (name, each.title) for name, each in MEASURES.items() if each in others and study.traits.has_ladders
+    ]
+
+
+def _with_amounts(study: Study, endings: pd.DataFrame, preferred: str) -> pd.DataFrame:
+    endings = endings.assign(measure="", unit="", amount=nan)
+    for reduction in map(study.reduction, study.reductions):
+        own, measure = endings["reduction"] == reduction.name, reduction.measure(preferred)
+        endings.loc[own, ["measure", "unit"]] = measure.name, reduction.unit_of(measure)
+        endings.loc[own, "amount"] = endings.loc[own, measure.name]
+    return endings
 
 
 def _measures(cell: Cell, setting: AnySetting | None, size: int | None) -> Row:
     """The last columns of ENDINGS."""
     place = cell.photo_id, cell.label, cell.reduction
     if not (setting and size and cell.original_bytes):
-        return *place, None, None, None, None, None
+        return *place, *[None] * len(MEASURES), None, None
     width, height = rendered_size(cell.photo.size, setting)
     levels = None if isinstance(setting, Grade) else setting.levels
-    return *place, _amount(cell, setting, size), size, size / cell.original_bytes, width * height, levels
+    rising = cell.study.reduction(cell.reduction).measures
+    amounts = (_amount(measure, cell, setting, size) if measure in rising else None for measure in MEASURES.values())
+    return *place, *amounts, width * height, levels
 
 
-def _measure(cell: Cell) -> Measure:
-    """The one in which people and machines are compared."""
-    return cell.study.reduction(cell.reduction).measures[0]
-
-
-def _amount(cell: Cell, setting: AnySetting, size: int) -> float:
-    return _measure(cell).of(Frame(cell.photo.size, setting, size, cell.original_bytes)) or nan
+def _amount(measure: Measure, cell: Cell, setting: AnySetting, size: int) -> float:
+    """NaN for none at all, as at some voids."""
+    return measure.of(Frame(cell.photo.size, setting, size, cell.original_bytes)) or nan
 
 
 def _trials(study: Study, cells: dict[int, Cell]) -> Iterator[Row]:
@@ -107,7 +130,8 @@ def _trials(study: Study, cells: dict[int, Cell]) -> Iterator[Row]:
     people, setting_of = participants_name(study), cache(parse_setting)
     for trial in list(trials.values_list(*fields, named=True)):
         cell = cells[trial.cell_id]
-        if cell.original_bytes is None:  # the trial ended at the void, before the ladder was rendered
+        # The trial ended at the void, before the ladder was rendered. A plug-in may no longer be there to do that.
+        if cell.original_bytes is None and cell.reduction not in study.plugin_reductions:
             ensure_frames(cell)
         outcome = "recognised" if trial.is_recognised else trial.outcome.replace("right", "right_at_void")
         measures = _measures(cell, setting_of(trial.setting), trial.bytes)
@@ -122,11 +146,11 @@ def _matched_guesses(climber: Climber, name: str, cells: dict[int, Cell]) -> Ite
         yield name, MATCHED, None, outcome, guess.answer, guess.step, False, *measures
 
 
-def _ladders(climber: Climber, name: str, cells: dict[int, Cell]) -> Ladders:
+def _ladders(climber: Climber, name: str, cells: dict[int, Cell], measure: Measure) -> Ladders:
     own = [cells[cell_id] for cell_id in climber.cell_ids]
-    amounts = padded([[_amount(cell, *frame) for frame in ensure_frames(cell)] for cell in own])
-    photos, measure = pd.Index([cell.photo_id for cell in own]), _measure(own[0]).name
-    return Ladders(name, climber.reduction, photos, climber.climbs, climber.matching, measure, amounts)
+    amounts = padded([[_amount(measure, cell, *frame) for frame in ensure_frames(cell)] for cell in own])
+    photos = pd.Index([cell.photo_id for cell in own])
+    return Ladders(name, climber.reduction, photos, climber.climbs, climber.matching, amounts)
 
 
 def _searches(study: Study, cells: dict[int, Cell]) -> Iterator[Row]:

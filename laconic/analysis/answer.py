@@ -70,7 +70,7 @@ def _factors(rows: Sequence[Row], is_first: bool) -> str:
     parts = []
     for row in rows:
         factor = f"{'at most ' * row['is_bound']}{times(row['factor'])}×"
-        words = f"{row['name']} {factor}" if parts else f"{row['name']} needs {factor} their {row['measure']}"
+        words = f"{row['name']} {factor}" if parts else f"{row['name']} needs {factor} their {row['unit']}"
         if row["factor_low"] is not None:
             label = "95% interval " if is_first and not parts else ""
             words += f" ({label}{times(row['factor_low'])}–{times(row['factor_high'])})"

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
 from laconic.analysis.answer import Verdict, times
-from laconic.analysis.sheet import INK, MUTED, Sheet, beside, log_axis, name_rows, share_axis
+from laconic.analysis.sheet import INK, MUTED, Sheet, amount_axis, beside, name_rows, share_axis
 
 # With more machines than this, their bands would hide each other.
 MOST_BANDED = 2
@@ -34,7 +34,7 @@ def factors(sheet: Sheet, table: pd.DataFrame, reduction: str = "") -> None:
         name_rows(axes, [sheet.name(name) for name in part["observer"]])
         if reduction:
             axes.set_title("", loc="left")  # it stands under a heading
-        _factor_axis(axes, reach, f"← needs less   {part['measure'].iloc[0]}   needs more →")
+        _factor_axis(axes, reach, f"← needs less   {part['unit'].iloc[0]}   needs more →")
 
 
 def cautions(sheet: Sheet, table: pd.DataFrame) -> None:
@@ -52,9 +52,7 @@ def cautions(sheet: Sheet, table: pd.DataFrame) -> None:
                 at = line["is_matching"].astype(bool)
                 axes.plot(x[at], y[at], "o", color=sheet.colours[observer], markerfacecolor="white", markersize=3.5)
         share_axis(axes, "Accuracy")
-        measure = part["measure"].iloc[0]
-        label = f"{measure.capitalize()} at right guesses (geometric mean)"
-        log_axis(axes, label, part.filter(like="geometric_mean"), as_percent=measure == "ratio")
+        amount_axis(axes, part, part.filter(like="geometric_mean"), " at right guesses (geometric mean)")
     sheet.legend(table, people_as={"marker": "D", "markersize": 4, "linestyle": ""})
 
 
@@ -62,15 +60,15 @@ def recognition(sheet: Sheet, table: pd.DataFrame) -> None:
     machines = set(table["observer"]) - {sheet.people}
     for part, (axes,) in sheet.panels(table, "reduction", 2.3, across=2):
         # Below everybody's first right guess there may be no frames at all, and so nothing to be unsure of.
-        first = part["ratio"][part["share"] > 0].min()
+        first = part["amount"][part["share"] > 0].min()
         for observer, line in part.groupby("observer", sort=False):
             style = sheet.line(observer) | {"zorder": 3 if observer == sheet.people else 2}
             if observer == sheet.people or len(machines) <= MOST_BANDED:
-                limits = line["share_low"].where(line["ratio"] >= first), line["share_high"]
-                axes.fill_between(line["ratio"], *limits, color=style["color"], alpha=0.12, linewidth=0, step="post")
-            axes.plot(line["ratio"], line["share"], drawstyle="steps-post", **style)
+                limits = line["share_low"].where(line["amount"] >= first), line["share_high"]
+                axes.fill_between(line["amount"], *limits, color=style["color"], alpha=0.12, linewidth=0, step="post")
+            axes.plot(line["amount"], line["share"], drawstyle="steps-post", **style)
         share_axis(axes, "Share recognised")
-        log_axis(axes, "Ratio of bytes", part["ratio"][~(part["ratio"] < first)])
+        amount_axis(axes, part, part["amount"][~(part["amount"] < first)])
     sheet.legend(table)
 
 

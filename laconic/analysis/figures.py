@@ -4,7 +4,6 @@ import io
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import matplotlib as mpl
@@ -15,22 +14,31 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import offset_copy
 
-from laconic.analysis import comparison_figures, fonts, grids
-from laconic.analysis.sheet import GRID, INK, MUTED, STYLE, Sheet, beside, log_axis, name_rows
-from laconic.analysis.terms import KNOWS, MATCHED, METHOD_NAMES, ONE_COMPARISON, PEOPLE, SEARCHES, WITHOUT_BLANK_LIKE
+from laconic.analysis import comparison_figures, fonts, grids, ladder_figure
+from laconic.analysis.sheet import GRID, INK, MUTED, STYLE, Sheet, amount_axis, beside, name_rows
+from laconic.analysis.terms import (
+    KNOWS,
+    LADDERS,
+    MATCHED,
+    METHOD_NAMES,
+    ONE_COMPARISON,
+    PEOPLE,
+    SEARCHES,
+    WITHOUT_BLANK_LIKE,
+    split_name,
+)
 from laconic.core.errors import LaconicError
 
-RATIO = "Ratio of bytes"
 # Matplotlib's settings are global, and a web server has threads.
 _drawing = threading.Lock()
 
 
-def information(sheet: Sheet, table: pd.DataFrame, quantity: str) -> None:
+def information(sheet: Sheet, table: pd.DataFrame) -> None:
     rows = grids.Rows(sheet, table, "observer")
     for part, (axes,) in sheet.panels(table, "reduction", 0.65 + 0.145 * len(rows.names), across=2):
-        _boxes(sheet, axes, part, quantity, rows.places(part), 0.62)
+        _boxes(sheet, axes, part, rows.places(part), 0.62)
         rows.label(axes)
-        _quantity_axis(axes, table, quantity)
+        _box_axis(axes, table, part)
 
 
 def classes(sheet: Sheet, table: pd.DataFrame) -> None:
@@ -39,10 +47,10 @@ def classes(sheet: Sheet, table: pd.DataFrame) -> None:
     pitch = len(slots) + 0.6
     for part, (axes,) in sheet.panels(table, "reduction", 0.6 + len(names) * max(0.14, 0.075 * pitch)):
         heights = names.get_indexer(part["label"]) + (slots.get_indexer(part["observer"]) + 0.8) / pitch - 0.5
-        _boxes(sheet, axes, part, "ratio", heights, 0.75 / pitch, text_size=5)
+        _boxes(sheet, axes, part, heights, 0.75 / pitch, text_size=5)
         axes.hlines(np.arange(len(names)) + 0.5, 0, 1, transform=axes.get_yaxis_transform(), color=GRID, linewidth=0.5)
         name_rows(axes, [sheet.name(name) for name in names])
-        _quantity_axis(axes, table, "ratio")
+        _box_axis(axes, table, part)
     sheet.legend(table, lines=False)
 
 
@@ -84,14 +92,14 @@ DRAWINGS: Mapping[str, Callable[[Sheet, pd.DataFrame], None]] = {
     "comparison": comparison_figures.factors,
     "cautions": comparison_figures.cautions,
     "recognition": comparison_figures.recognition,
-    "ratios": partial(information, quantity="ratio"),
-    "bytes": partial(information, quantity="bytes"),
+    "information": information,
     "classes": classes,
     "matrix": grids.matrix,
     "originals": originals,
     "confusion": grids.confusion,
     "kappa": grids.kappa,
     "flow": flow,
+    LADDERS: ladder_figure.ladders,
 }
 
 
@@ -109,7 +117,7 @@ def draw(
         warnings.filterwarnings("ignore", "Glyph .* missing")  # an SVG's reader brings its own fonts
         sheet = Sheet(observers, narrow)
         if name.startswith(ONE_COMPARISON):
-            comparison_figures.factors(sheet, table, name.removeprefix(ONE_COMPARISON))
+            comparison_figures.factors(sheet, table, split_name(name)[0].removeprefix(ONE_COMPARISON))
         else:
             DRAWINGS[name.split("-")[0]](sheet, table)
         sheet.footnote([*notes, *_notes(name, table)])
@@ -118,7 +126,13 @@ def draw(
 
 
 def _fonts(table: pd.DataFrame, observers: Mapping[str, str], format: str) -> dict[str, Any]:
-    texts = [*observers.values(), *map(str, pd.unique(table.select_dtypes(exclude="number").to_numpy().ravel()))]
+    texts = [
+        *observers.values(),
+        *map(
+            str,
+            pd.unique(table.drop(columns="image", errors="ignore").select_dtypes(exclude="number").to_numpy().ravel()),
+        ),
+    ]
     families, missing = fonts.fallbacks(frozenset("".join(texts)))
     if missing and format == "pdf":
         raise LaconicError(
@@ -136,7 +150,9 @@ def _notes(name: str, table: pd.DataFrame) -> Iterator[str]:
             yield f"Machines: {METHOD_NAMES[method].lower()}" + ("." if method == MATCHED else f"; {KNOWS}.")
     elif methods & set(SEARCHES):
         yield f"* {KNOWS.capitalize()}."
-    if name == "comparison":
+    if name == LADDERS and (credit := table["credit"].iloc[0]):
+        yield f"Photo: {credit[:100]}."
+    if split_name(name)[0] == "comparison":
         yield "At equal accuracy, with 95% intervals."
         if table["is_bound"].any():
             yield "◂ At most: more accurate on the first frame already."
@@ -156,13 +172,12 @@ def _boxes(
     sheet: Sheet,
     axes: Axes,
     table: pd.DataFrame,
-    quantity: str,
     heights: np.ndarray,
     thick: float,
     text_size: float = 6,
 ) -> None:
     """Boxes as a few collections, since a figure by class has hundreds."""
-    low, q1, median, q3, high = (table[f"{name}_{quantity}"] for name in ("p5", "q1", "median", "q3", "p95"))
+    low, q1, median, q3, high = (table[f"{name}_amount"] for name in ("p5", "q1", "median", "q3", "p95"))
     colours = [sheet.colours[observer] for observer in table["observer"]]
     top, bottom = heights + thick / 2, heights - thick / 2
     corners = np.array([(q1, bottom), (q3, bottom), (q3, top), (q1, top)]).transpose(2, 0, 1)
@@ -179,6 +194,7 @@ def _at_most(axes: Axes, x: pd.Series, y: Any) -> None:
     axes.plot(x, y, "<", color=INK, markersize=3, markeredgewidth=0, transform=aside, clip_on=False, in_layout=False)
 
 
-def _quantity_axis(axes: Axes, table: pd.DataFrame, quantity: str) -> None:
-    is_ratio = quantity == "ratio"
-    log_axis(axes, RATIO if is_ratio else "Bytes", table[[f"p5_{quantity}", f"p95_{quantity}"]], as_percent=is_ratio)
+def _box_axis(axes: Axes, table: pd.DataFrame, part: pd.DataFrame) -> None:
+    """Panels in one unit have one range, so that they compare."""
+    alike = table[table["unit"] == part["unit"].iloc[0]]
+    amount_axis(axes, part, alike[["p5_amount", "p95_amount"]])

@@ -14,7 +14,7 @@ OUTCOMES = ["recognised", "right_at_void", "wrong", "gave_up", "timed_out", "aba
 
 
 def overview(endings: pd.DataFrame, keep_blank_like: bool = True, groups: list[str] = GROUPS) -> pd.DataFrame:
-    """Accuracy, and the box of ratios and of bytes, without intervals. An abandoned trial is not an attempt."""
+    """Accuracy, and the boxes of amounts, ratios and bytes, without intervals. An abandoned trial is not an attempt."""
     recognised, measured = is_recognised(endings), _measured(endings, keep_blank_like)
     marks = endings[groups].assign(
         attempts=endings["outcome"] != "abandoned",
@@ -27,22 +27,23 @@ def overview(endings: pd.DataFrame, keep_blank_like: bool = True, groups: list[s
     table["accuracy"] = table["recognised"] / table["attempts"]
     # The ladder has nothing below its first step, so a median that sits there is only an upper bound.
     table["at_most"] = table.pop("at_first_step") * 2 > table["measured"]
-    found = endings[groups].join(endings[["ratio", "bytes", "pixels", "levels"]].where(measured))
+    table = table.join(endings.groupby(groups, observed=True)[["measure", "unit"]].first())
+    found = endings[groups].join(endings[["amount", "ratio", "bytes", "pixels", "levels"]].where(measured))
     by_group = found.groupby(groups, observed=True)
-    for quantity in ("ratio", "bytes"):
+    for quantity in ("amount", "ratio", "bytes"):
         for name, share in BOX.items():
             table[f"{name}_{quantity}"] = by_group[quantity].quantile(share)
     return table.join(by_group[["pixels", "levels"]].median().add_prefix("median_")).reset_index()
 
 
 def needed(endings: pd.DataFrame, keep_blank_like: bool = True) -> pd.DataFrame:
-    """The overview, with intervals for the accuracy and the median ratio."""
+    """The overview, with intervals for the accuracy and the median amount."""
     rows = []
     for (_, method, _), own in endings.groupby(GROUPS, observed=True):
         attempts, measured = own[own["outcome"] != "abandoned"], own[_measured(own, keep_blank_like)]
         accuracy = intervals.share(is_recognised(attempts), *_clusters(attempts, method))
-        ratio = intervals.median(measured["ratio"], *_clusters(measured, method))
-        rows.append(named("accuracy", accuracy) | named("median_ratio", ratio))
+        amount = intervals.median(measured["amount"], *_clusters(measured, method))
+        rows.append(named("accuracy", accuracy) | named("median_amount", amount))
     return overview(endings, keep_blank_like).assign(**pd.DataFrame(rows).to_dict("series"))
 
 

@@ -11,13 +11,13 @@ from laconic.analysis import equal_accuracy, intervals, recognition
 from laconic.analysis.answer import Verdict
 from laconic.analysis.equal_accuracy import Attempts, Comparison
 from laconic.analysis.intervals import UNDEFINED, Estimate, Floats, named
-from laconic.analysis.recognition import RATIOS, Curve, is_recognised
+from laconic.analysis.recognition import Curve, is_recognised
 from laconic.analysis.terms import MATCHED, PEOPLE
 from laconic.core.matched import Climbs
+from laconic.core.reductions.measures import RATIO
 
-# The ratios at which the table of landmarks gives the paired difference.
-LANDMARKS = {"1_percent": 0.01, "10_percent": 0.1, "end": np.inf}
-NO_CURVE = Curve(*np.full((3, len(RATIOS)), np.nan))
+# Where the measure is the ratio, the table of landmarks gives the paired difference at these.
+LANDMARKS = {"1_percent": 0.01, "10_percent": 0.1}
 NOT_COMPARED = Comparison(UNDEFINED, False, np.nan, np.nan, UNDEFINED)
 
 Row = dict[str, Any]
@@ -31,8 +31,7 @@ class Ladders(NamedTuple):
     photos: pd.Index  # one for each ladder
     climbs: Climbs
     matching: int  # the place among the cautions of its matched guesses
-    measure: str  # of information, such as "bytes". All the machines of one reduction have the same.
-    amounts: Floats  # the measure on each frame, as (ladders, frames)
+    amounts: Floats  # on each frame, as (ladders, frames), in the measure that the reduction's endings have
 
 
 def tables(endings: pd.DataFrame, ladders: Sequence[Ladders]) -> dict[str, pd.DataFrame]:
@@ -40,25 +39,28 @@ def tables(endings: pd.DataFrame, ladders: Sequence[Ladders]) -> dict[str, pd.Da
     for reduction, ended in endings.groupby("reduction", observed=True):
         people = ended[ended["method"] == PEOPLE]
         machines = [machine for machine in ladders if machine.reduction == reduction]
+        scale = {"reduction": reduction, "measure": ended["measure"].iloc[0], "unit": ended["unit"].iloc[0]}
+        guessed = ended["amount"][ended["method"].isin([PEOPLE, MATCHED])]
+        grid = recognition.grid_for(scale["measure"], guessed)
         if len(people):
-            key = {"reduction": reduction, "observer": people["observer"].iloc[0], "method": PEOPLE}
-            _add_curves(rows, key, people, recognition.curve(people), NO_CURVE)
+            key = scale | {"observer": people["observer"].iloc[0], "method": PEOPLE}
+            _add_curves(rows, key, grid, people, recognition.curve(people, grid))
             if machines:
-                rows["cautions"].append(key | {"measure": machines[0].measure} | _point_of_people(people))
+                rows["cautions"].append(key | _point_of_people(people))
         for machine in machines:
             paired = people[people["photo"].isin(machine.photos)]
             attempts = _attempts(paired, machine)
-            key = {"reduction": reduction, "observer": machine.observer}
+            key = scale | {"observer": machine.observer}
             rows["comparison"].append(key | _comparison(machine, attempts))
             key |= {"method": MATCHED}
-            rows["cautions"] += (key | {"measure": machine.measure} | row for row in _cautions(machine, attempts))
+            rows["cautions"] += (key | row for row in _cautions(machine, attempts))
             matched = ended[(ended["method"] == MATCHED) & (ended["observer"] == machine.observer)]
             if len(paired):
                 matched = paired[["photo"]].merge(matched)  # each photo as often as people were given it
-                recognised_at = matched["ratio"].where(is_recognised(matched)).to_numpy()
-                _add_curves(rows, key, matched, *recognition.compare(paired, recognised_at))
+                recognised_at = matched["amount"].where(is_recognised(matched)).to_numpy()
+                _add_curves(rows, key, grid, matched, *recognition.compare(paired, recognised_at, grid))
             else:
-                _add_curves(rows, key, matched, recognition.curve(matched.drop(columns="person")), NO_CURVE)
+                _add_curves(rows, key, grid, matched, recognition.curve(matched.drop(columns="person"), grid))
     return {name: pd.DataFrame(table) for name, table in rows.items()}
 
 
@@ -76,7 +78,6 @@ def _comparison(machine: Ladders, attempts: Attempts) -> Row:
         **named("factor", found.factor),
         "verdict": _verdict(found),
         "is_bound": found.is_bound,
-        "measure": machine.measure,
         "people_accuracy": found.people_accuracy,
         "machine_best_accuracy": found.best_accuracy,
         **named("shortfall", found.shortfall),
@@ -127,15 +128,24 @@ def _geometric_mean(values: Floats) -> float:
     return float(np.exp(np.log(values).mean())) if len(values) else np.nan
 
 
-def _add_curves(rows: dict[str, list[Row]], key: Row, trials: pd.DataFrame, curve: Curve, difference: Curve) -> None:
+def _add_curves(
+    rows: dict[str, list[Row]],
+    key: Row,
+    grid: Floats,
+    trials: pd.DataFrame,
+    curve: Curve,
+    difference: Curve | None = None,
+) -> None:
+    difference = difference or Curve(*np.full((3, len(grid)), np.nan))
     at_first_step = is_recognised(trials) & (trials["frame"] == 1)
     row = {"trials": len(trials), "photos": trials["photo"].nunique(), "at_most": at_first_step.mean() > 0.5}
-    row |= named("recognised", curve.at(np.inf)) | named("half_by", curve.half_point())
+    row |= named("recognised", curve.at(np.inf, grid)) | named("half_by", curve.half_point(grid))
     for name, ratio in LANDMARKS.items():
-        row |= named(f"difference_at_{name}", difference.at(ratio))
+        row |= named(f"difference_at_{name}", difference.at(ratio) if key["measure"] == RATIO.name else UNDEFINED)
+    row |= named("difference_at_end", difference.at(np.inf, grid))
     rows["landmarks"].append(key | row)
     columns = named("share", curve) | named("difference", difference)
     rows["recognition"] += (
-        key | {"ratio": ratio} | {name: values[step] for name, values in columns.items()}
-        for step, ratio in enumerate(RATIOS[:-1])
+        key | {"amount": amount} | {name: values[step] for name, values in columns.items()}
+        for step, amount in enumerate(grid[:-1])
     )

@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
 
+from laconic.core.reductions.measures import RATIO
+
 INK, MUTED, GRID = "#1c1c1c", "#5a5a5a", "#e4e4e4"
 # Okabe and Ito's colours, then Tol's: both sets were made for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933", "#332288")
@@ -127,6 +129,12 @@ def beside(axes: Axes, heights: np.ndarray, texts: list[str], size: float) -> No
         axes.text(1.02, height, text, transform=edge, va="center_baseline", size=size, in_layout=index == longest)
 
 
+def amount_axis(axes: Axes, part: pd.DataFrame, values: pd.DataFrame | pd.Series, what: str = "") -> None:
+    """The x axis of one reduction's rows, in their measure."""
+    unit, is_ratio = part["unit"].iloc[0], part["measure"].iloc[0] == RATIO.name
+    log_axis(axes, unit[:1].upper() + unit[1:] + what, values, as_percent=is_ratio)
+
+
 def log_axis(axes: Axes, label: str, values: pd.DataFrame | pd.Series, as_percent: bool = True) -> None:
     """A logarithmic x axis that starts on a whole decade and holds all the values."""
     known = values.to_numpy(dtype=float)[values.notna().to_numpy()]
@@ -139,6 +147,8 @@ def log_axis(axes: Axes, label: str, values: pd.DataFrame | pd.Series, as_percen
     def tick(value: float, _: int) -> str:
         if as_percent:
             return "" if is_cramped and round(np.log10(value)) % 2 else f"{100 * value:g}%"
+        if value >= 10**6:
+            return f"{value / 10**6:g}M"
         return f"{value / 1000:g}k" if value >= 1000 else f"{value:g}"
 
     axes.xaxis.set_major_locator(LogLocator(numticks=9))

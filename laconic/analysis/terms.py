@@ -1,6 +1,7 @@
 """The names that tables, figures and pages share. Light enough for the web process to import."""
 
 from laconic.core import matched
+from laconic.core.reductions.measures import MEASURES
 
 # How an image was arrived at.
 ORIGINAL, PEOPLE, MATCHED, CONFIDENT, MINIMAL = METHODS = ("original", "people", "matched", "confident", "minimal")
@@ -29,11 +30,24 @@ MOST_NAMED_CLASSES = 50
 
 # With a reduction's name after it, the figure of that reduction's factors alone.
 ONE_COMPARISON = "factors-"
-# Each figure, and the table that it is drawn from.
-FIGURES = {
-    **{name: name for name in ("comparison", "cautions", "recognition")},
-    "ratios": "information",
-    "bytes": "information",
-    **{f"classes-{method}": f"classes-{method}" for method in (MATCHED, *SEARCHES)},
-    **{name: name for name in ("matrix", "originals", "confusion", "confusion-originals", "kappa", "flow")},
-}
+LADDERS = "ladders"
+# Each is drawn from the table of its name.
+FIGURES = (
+    *("comparison", "cautions", "recognition", "information", *(f"classes-{x}" for x in (MATCHED, *SEARCHES))),
+    *("matrix", "originals", "confusion", "confusion-originals", "kappa", "flow", LADDERS),
+)
+# The tables that differ by measure. Under its plain name, each has every reduction in its default measure.
+MEASURED: tuple[str, ...] = ("comparison", "cautions", "recognition", "landmarks", "information")
+MEASURED += tuple(f"classes-{method}" for method in (MATCHED, *SEARCHES))
+
+
+def in_measure(measure: str) -> str:
+    """What follows the name of a table or figure in that measure. WITHOUT_BLANK_LIKE comes after it."""
+    return f"-in-{measure}" if measure else ""
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """A table's or figure's plain name, and the suffixes that name its measure and leave blank-like results out."""
+    plain = name.removesuffix(WITHOUT_BLANK_LIKE)
+    plain = next((plain.removesuffix(end) for end in map(in_measure, MEASURES) if plain.endswith(end)), plain)
+    return plain, name.removeprefix(plain)

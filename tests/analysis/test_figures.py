@@ -14,22 +14,24 @@ def words(svg):
 
 
 def box(observer, method, median, **fields):
-    quantiles = {f"{name}_ratio": median for name in ("p5", "q1", "median", "q3", "p95")}
-    counts = {"recognised": 3, "attempts": 8, "at_most": False}
+    quantiles = {f"{name}_amount": median for name in ("p5", "q1", "median", "q3", "p95")}
+    counts = {"recognised": 3, "attempts": 8, "at_most": False, "measure": "ratio", "unit": "ratio of bytes"}
     return {"reduction": "crop", "observer": observer, "method": method} | quantiles | counts | fields
 
 
 def test_a_box_plot_carries_its_denominators_and_caveats():
     rows = [box("People", "people", 0.1, at_most=True), box("net.a", "minimal", NAN, recognised=0)]
-    text = words(draw("ratios-without-blank-like", rows, ["People", "net.a"], "svg"))
+    text = words(draw("information-without-blank-like", rows, ["People", "net.a"], "svg"))
     for expected in ["3/8", "0/8", "At most", "search knows the answer", "Blank-like results are left out"]:
         assert expected in text
-    assert "At most" not in words(draw("ratios", rows[1:], ["People", "net.a"], "svg"))
+    assert "At most" not in words(draw("information", rows[1:], ["People", "net.a"], "svg"))
 
 
 def test_text_stays_text():
     names = ["net.a", "net.b", "$x^$ <b>猫"]
-    text = words(draw("ratios", [box(name, "matched", 0.1) for name in names], ["People", *names], "svg", narrow=True))
+    text = words(
+        draw("information", [box(name, "matched", 0.1) for name in names], ["People", *names], "svg", narrow=True)
+    )
     assert all(name in text for name in names)
 
 
@@ -44,5 +46,5 @@ def test_long_column_names_leave_the_rows_of_kappa_room():
 
 def test_the_same_table_gives_the_same_file():
     for format in ("svg", "pdf"):
-        first, second = (draw("ratios", [box("People", "people", 0.1)], ["People"], format) for _ in range(2))
+        first, second = (draw("information", [box("People", "people", 0.1)], ["People"], format) for _ in range(2))
         assert first == second

@@ -8,7 +8,7 @@ from laconic.analysis.recognition import RATIOS
 
 
 def trials(*endings):
-    table = pd.DataFrame(endings, columns=["outcome", "ratio"])
+    table = pd.DataFrame(endings, columns=["outcome", "amount"])
     return table.assign(photo=table.index, person=table.index)
 
 

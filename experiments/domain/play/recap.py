@@ -9,8 +9,10 @@ from classifiers.names import readable_names
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.matched import MatchedGuess, matched_guesses
 from experiments.models import Cell, Session, Study, Trial
+from experiments.models.studies import UNREDUCED
 from experiments.models.trials import TrialQuerySet
 from laconic.core.reductions import AnySetting, original, parse_setting
+from laconic.core.reductions.measures import RATIO
 
 # A round's pictures are numbered: the original, the person's own frame, and then each frame of the ladder.
 ORIGINAL, OWN_FRAME, LADDER = range(3)
@@ -23,7 +25,8 @@ class Guess(NamedTuple):
     answer: str
     is_right: bool
     picture: int
-    ratio: float
+    step: int
+    ratio: float | None  # None where bytes are no measure of the reduction
     is_luck: bool = False  # the true class, but at the void
 
 
@@ -45,11 +48,22 @@ def rounds(session: Session) -> list[Round]:
     played = []
     for trial in _trials(session).with_recognition().order_by("position"):
         cell = trial.cell
-        guesses = [Guess("", trial.answer, trial.is_recognised, OWN_FRAME, _ratio(cell, trial.bytes), trial.is_luck)]
+        guesses = [
+            Guess(
+                "",
+                trial.answer,
+                trial.is_recognised,
+                OWN_FRAME,
+                trial.step,
+                _ratio(session.study, cell, trial.bytes),
+                trial.is_luck,
+            )
+        ]
         for pk, name in observers.items():
             if guess := matched.get((pk, cell.pk)):
-                ratio = _ratio(cell, ensure_frames(cell)[guess.step][1])
-                guesses.append(Guess(names[name], guess.answer, guess.answer == cell.label, LADDER + guess.step, ratio))
+                ratio = _ratio(session.study, cell, ensure_frames(cell)[guess.step][1])
+                is_right = guess.answer == cell.label
+                guesses.append(Guess(names[name], guess.answer, is_right, LADDER + guess.step, guess.step, ratio))
         played.append(Round(trial, guesses))
     return played
 
@@ -70,8 +84,9 @@ def standings(played: list[Round]) -> list[Standing]:
             by_observer.setdefault(guess.observer, []).append(guess)
     table = []
     for observer, guesses in by_observer.items():
-        ratios = [guess.ratio for guess in guesses if guess.is_right]
-        table.append(Standing(observer, len(ratios), len(guesses), median_low(ratios) if ratios else None))
+        right = [guess for guess in guesses if guess.is_right]
+        ratios = [guess.ratio for guess in right if guess.ratio is not None]
+        table.append(Standing(observer, len(right), len(guesses), median_low(ratios) if ratios else None))
     return table
 
 
@@ -88,5 +103,7 @@ def _matched_guesses(study: Study) -> dict[tuple[int, int], MatchedGuess]:
     return guesses
 
 
-def _ratio(cell: Cell, size: int) -> float:
+def _ratio(study: Study, cell: Cell, size: int) -> float | None:
+    if cell.reduction != UNREDUCED and RATIO not in study.reduction(cell.reduction).measures:
+        return None
     return size / (cell.original_bytes or size)

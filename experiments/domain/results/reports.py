@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from importlib.metadata import version
 from itertools import groupby
@@ -11,13 +12,16 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Count, Max, QuerySet
 from django.template.loader import render_to_string
+from django.utils.text import get_text_list
 
 from experiments.domain.base import jobs
 from experiments.domain.play.sessions import abandon_idle_trials
+from experiments.domain.results.example_ladders import with_images
 from experiments.models import CrossVerdict, Job, LadderScores, MachineResult, Report, ReportFile, Session, Study, Trial
 from laconic.analysis import terms
 from laconic.analysis.answer import in_words
-from laconic.analysis.terms import BOTS, FIGURES, HUMANS, ONE_COMPARISON, WITHOUT_BLANK_LIKE
+from laconic.analysis.terms import BOTS, HUMANS, LADDERS, MEASURED, ONE_COMPARISON, in_measure, split_name
+from laconic.core.reductions import Graded, Reduction
 from laconic.files.spreadsheet import csv_bytes
 
 Table = list[dict[str, Any]]
@@ -120,36 +124,49 @@ def table_csv(study: Study, report: Report, name: str) -> bytes:
     return csv_bytes([*rows[0], *marks], ([*row.values(), *marks.values()] for row in rows))
 
 
-def answers(study: Study, report: Report) -> dict[str, list[str]]:
+def answers(study: Study, report: Report, measure: str = "") -> dict[str, list[str]]:
     """For each reduction, who needs less, in sentences."""
-    rows = tables(report, ["comparison"]).get("comparison", [])
+    name = "comparison" + in_measure(measure)
+    rows = tables(report, [name]).get(name, [])
     who = "simulated bots" if study.is_simulated else "people"
     by_reduction = groupby(rows, itemgetter("reduction"))
     return {reduction: in_words(list(own), report.facts["names"], who) for reduction, own in by_reduction}
 
 
-def methods(study: Study, report: Report) -> str:
+def methods(study: Study, report: Report, measure: str = "") -> str:
     context = {"study": study, "facts": report.facts, "terms": terms, "cross_tests": list(cross_tests(study))}
+    reductions = [study.reduction(name) for name in study.reductions]
+    context["graded"] = [reduction for reduction in reductions if isinstance(reduction, Graded)]
+    context["measures"] = _measures_in_words(reductions, measure)
     return " ".join(render_to_string("results/methods.txt", context).split())
 
 
-def twin(facts: dict[str, Any], name: str, suffix: str) -> str:
-    """A table's or figure's name, with the suffix that leaves blank-like results out if any were among its data."""
-    return name + suffix if table_behind(name) in facts["twins"] else name
+def _measures_in_words(reductions: list[Reduction], preferred: str) -> str:
+    """Such as “bytes for crop and colour; share of the photo for noise”."""
+    by_unit = defaultdict(list)
+    for reduction in reductions:
+        by_unit[reduction.unit_of(reduction.measure(preferred))].append(reduction.name)
+    if len(by_unit) == 1:
+        return "".join(by_unit)
+    return "; ".join(f"{unit} for {get_text_list([*names], 'and')}" for unit, names in by_unit.items())
+
+
+def variant(facts: dict[str, Any], name: str, suffix: str, measure: str) -> str:
+    """A table's or figure's name in this measure, with the suffix that leaves blank-like results out if it had any."""
+    table = table_behind(name)
+    return name + (in_measure(measure) if table in MEASURED else "") + (suffix if table in facts["twins"] else "")
 
 
 def table_behind(name: str) -> str:
-    if name.startswith(ONE_COMPARISON):
-        return "comparison"
-    plain = name.removesuffix(WITHOUT_BLANK_LIKE)
-    return FIGURES.get(plain, plain) + name.removeprefix(plain)
+    return "comparison" + split_name(name)[1] if name.startswith(ONE_COMPARISON) else name
 
 
 def draw(name: str, table: bytes, facts: dict[str, Any], format: str = "svg", narrow: bool = False) -> bytes:
     from laconic.analysis import figures  # matplotlib takes a second to import
 
     names = {observer: facts["names"][observer] for observer in facts["observers"]}  # Postgres reorders JSON keys
-    return figures.draw(name, json.loads(table), names, format, narrow, facts["figure_notes"])
+    rows = with_images(json.loads(table)) if name == LADDERS else json.loads(table)
+    return figures.draw(name, rows, names, format, narrow, facts["figure_notes"])
 
 
 def figure_file(report: Report, name: str, format: str, narrow: bool) -> bytes:

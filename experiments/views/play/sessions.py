@@ -75,6 +75,7 @@ def session_page(request: HttpRequest, session: Session, is_private: bool) -> Ht
     if _may_see_recap(session, is_private):
         played = recap.rounds(session)
         context |= {"rounds": played, "standings": recap.standings(played)}
+        context["counts_bytes"] = any(guess.ratio is not None for _, guesses in played for guess in guesses)
     if is_private:
         context["credited"] = Photo.objects.filter(trials__session=session).exclude(author="", licence="")
     return render(request, "participants/end.html", context | {"exit": platforms.exit_of(session)})

@@ -19,6 +19,7 @@ from laconic.analysis import terms
 from laconic.analysis.terms import MATCHED, SEARCHES, WITHOUT_BLANK_LIKE
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
+from laconic.core.reductions import in_order
 
 SHOWN_TABLES = ("comparison", "landmarks", "outcomes", "information", "matrix", "originals", "kappa")
 # Matplotlib styles its shapes inline, and embeds its heat maps.
@@ -31,13 +32,13 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
     context = _context(request, study)
     if report := context.get("report"):
         stopped = study.jobs.filter(kind=Job.Kind.CROSS, status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
-        context |= _tables(report, SHOWN_TABLES, context["suffix"]) | {
+        context |= _tables(report, SHOWN_TABLES, context) | {
             "cross_tests": list(reports.cross_tests(study)),
             "cross_waiting": context["awaits_verdicts"]
             or study.jobs.filter(kind=Job.Kind.CROSS, status__in=jobs.UNFINISHED).exists(),
             "cross_stopped": dict(stopped.values_list("observer__name", "error")),
-            "methods": reports.methods(study, report),
-            "answers": reports.answers(study, report),
+            "methods": reports.methods(study, report, context["measure"]),
+            "answers": reports.answers(study, report, context["measure"]),
         }
     return render(request, "results/page.html", context)
 
@@ -50,7 +51,7 @@ def by_class(request: HttpRequest, study: Study) -> HttpResponse:
     name = f"classes-{method}"
     if not report or name not in report.facts["tables"]:
         return redirect("study_results", study.slug)
-    rows = _tables(report, [name], context["suffix"])[name]
+    rows = _tables(report, [name], context)[name]
     reductions = list(dict.fromkeys(row["reduction"] for row in rows))
     reduction = request.GET["reduction"] if request.GET.get("reduction") in reductions else reductions[0]
     choices = {m: terms.METHOD_NAMES[m] for m in (MATCHED, *SEARCHES) if f"classes-{m}" in report.facts["tables"]}
@@ -78,7 +79,7 @@ def retry(request: HttpRequest, study: Study) -> HttpResponse:
 def file(request: HttpRequest, study: Study, name: str, format: str) -> HttpResponse:
     report = get_object_or_404(Report, study=study)
     if (name, format) == ("methods", "txt"):
-        content = f"{reports.methods(study, report)}\n".encode()
+        content = f"{reports.methods(study, report, _measure(request, report.facts))}\n".encode()
     elif format == "csv" and (name in report.facts["tables"] or name in report.facts["figures"]):
         content = reports.table_csv(study, report, name)
     elif format in ("svg", "pdf") and name in report.facts["figures"]:
@@ -106,11 +107,20 @@ def _context(request: HttpRequest, study: Study) -> dict[str, Any]:
     state = reports.state_of(study)
     facts = state.report.facts if state.report else {}
     suffix = WITHOUT_BLANK_LIKE if request.GET.get("blank") == "out" else ""
-    return context | state._asdict() | {"facts": facts, "suffix": suffix, "site_encoder": ENCODER}
+    measure = _measure(request, facts)
+    lacking = [name for name, own in facts.get("measures", {}).items() if measure and measure not in own]
+    context |= {"facts": facts, "suffix": suffix, "measure": measure, "lacking_measure": in_order(lacking)}
+    return context | state._asdict() | {"site_encoder": ENCODER}
 
 
-def _tables(report: Report, names: Sequence[str], suffix: str) -> dict[str, reports.Table]:
-    stored = {name: reports.twin(report.facts, name, suffix) for name in names}
+def _measure(request: HttpRequest, facts: dict[str, Any]) -> str:
+    """Empty for each reduction's default."""
+    chosen = request.GET.get("measure", "")
+    return chosen if chosen in dict(facts.get("measure_choices", [])) else ""
+
+
+def _tables(report: Report, names: Sequence[str], context: dict[str, Any]) -> dict[str, reports.Table]:
+    stored = {name: reports.variant(report.facts, name, context["suffix"], context["measure"]) for name in names}
     found = reports.tables(report, stored.values())
     return {name: found.get(stored[name], []) for name in names}
 

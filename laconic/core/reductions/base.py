@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from laconic.core.reductions.measures import Measure
+from laconic.core.reductions.measures import LEVEL, Measure
 from laconic.core.reductions.settings import AnySetting, Point, Size
 
 DEFAULT_STEPS = 20
@@ -48,6 +48,13 @@ class Reduction(ABC):
     @abstractmethod
     def describe(self, size: Size, setting: Any) -> str:
         """A setting of its own in a few words, such as “12 × 9 px, 4 levels”."""
+
+    def measure(self, preferred: str = "") -> Measure:
+        """The measure of that name if it is one of this reduction's, or else the default."""
+        return next((each for each in self.measures if each.name == preferred), self.measures[0])
+
+    def unit_of(self, measure: Measure) -> str:
+        return self.unit if measure is LEVEL else measure.title
 
     def frames(
         self, source: Image.Image, steps: int = DEFAULT_STEPS, focus: Point | None = None

@@ -18,7 +18,7 @@ class Frame(NamedTuple):
 
 class Measure(NamedTuple):
     name: str  # in tables and addresses
-    title: str
+    title: str  # in sentences and on axes
     of: Callable[[Frame], float | None]  # None where it does not apply
 
 
@@ -36,8 +36,8 @@ def _level(frame: Frame) -> float | None:
     return frame.setting.level if isinstance(frame.setting, Grade) else None
 
 
-BYTES = Measure("bytes", "PNG bytes", lambda frame: frame.bytes)
-RATIO = Measure("ratio", "Share of the original’s bytes", _ratio)
-RAW_BITS = Measure("raw_bits", "Raw bits", _raw_bits)
-LEVEL = Measure("level", "Level", _level)
+BYTES = Measure("bytes", "bytes", lambda frame: frame.bytes)
+RATIO = Measure("ratio", "ratio of bytes", _ratio)
+RAW_BITS = Measure("raw_bits", "raw bits", _raw_bits)
+LEVEL = Measure("level", "level", _level)
 MEASURES = {measure.name: measure for measure in (BYTES, RATIO, RAW_BITS, LEVEL)}

@@ -35,8 +35,8 @@ export function showNewTrial(state) {
   say(part("counter"), { number: state.position + 1, total: game.dataset.trials });
   part("progress").value = state.position;
   part("steps").replaceChildren(...Array.from({ length: state.last_step }, () => document.createElement("i")));
-  const isLadder = state.last_step && game.classList.contains("ladder");
-  part("reduction").textContent = isLadder ? part("reduction").dataset[state.reduction] : "";
+  part("reduction").textContent = state.title;
+  game.classList.toggle("climbing", state.moves.includes(""));
   showScore(state.total_points);
 }
 

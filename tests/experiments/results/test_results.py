@@ -83,7 +83,7 @@ def test_every_figure_of_a_simulated_study_downloads_and_says_bots(client, owner
         "recognition",
         "cautions",
         "factors-colour",
-        "ratios",
+        "information",
         "classes-minimal",
         "matrix",
         "confusion",

@@ -1,0 +1,39 @@
+"""One photo's ladders, for the figure that shows a paper's readers what participants saw."""
+
+from typing import Any
+
+from django.db.models import Count
+
+from experiments.domain.base import store
+from experiments.domain.play.frames import ensure_frames
+from experiments.models import Study
+from laconic.core.reductions import in_order, parse_setting
+
+
+def example_ladders(study: Study) -> list[dict[str, Any]]:
+    """A row for each frame. The photo is the first that has a licence, since the figure is meant for print."""
+    if not study.traits.has_ladders:
+        return []
+    rendered = study.cells.main().filter(frames__isnull=False)
+    photos = rendered.values("photo").annotate(ladders=Count("pk")).order_by("-ladders", "photo")
+    if not (chosen := photos.exclude(photo__licence="").first() or photos.first()):
+        return []
+    cells = {cell.reduction: cell for cell in rendered.filter(photo=chosen["photo"]).select_related("photo")}
+    return [
+        {
+            "reduction": cell.reduction,
+            "step": step,
+            "setting": str(setting),
+            "description": study.reduction(cell.reduction).describe(cell.photo.size, setting),
+            "bytes": size,
+            "photo": cell.photo_id,
+            "credit": cell.photo.credit,
+            "digest": cell.photo.digest,
+        }
+        for cell in (cells[name] for name in in_order(cells))
+        for step, (setting, size) in enumerate(ensure_frames(cell))
+    ]
+
+
+def with_images(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [row | {"image": store.frame(row["digest"], parse_setting(row["setting"]))} for row in rows]
