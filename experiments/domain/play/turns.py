@@ -5,12 +5,12 @@ from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.functional import cached_property  # that of functools has one lock for all threads
 
 from experiments.domain.base import named_sql, statements, store
 from experiments.domain.play.frames import ensure_frames
+from experiments.domain.play.recording import record_action
 from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Action, Cell, Trial
 from laconic.core import scoring, steering
@@ -148,23 +148,6 @@ FIND = f"""
     JOIN experiments_photo p ON p.id = t.photo_id
     WHERE s.token = %(token)s AND t.position = %(position)s
 """
-# Of any number of copies of an action, only one finds the trial still at its step.
-ADVANCE = """
-    UPDATE experiments_trial
-    SET outcome = %(outcome)s, answer = %(answer)s, points = %(points)s,
-        step = %(new_step)s, setting = %(new_setting)s, bytes = %(new_bytes)s,
-        looked_ms = looked_ms + %(looked_ms)s, away_ms = away_ms + %(away_ms)s,
-        display_size = %(display_size)s, pixel_ratio = %(pixel_ratio)s, last_action_at = %(now)s
-    WHERE id = %(trial_id)s AND step = %(step)s AND outcome = ''
-    RETURNING id
-"""
-RECORD = """
-    INSERT INTO experiments_action
-        (trial_id, step, kind, choice, setting, bytes, looked_ms, away_ms, display_size, pixel_ratio, at)
-    SELECT %(trial_id)s, %(step)s, %(kind)s, %(choice)s, %(setting)s, %(bytes)s,
-           %(looked_ms)s, %(away_ms)s, %(display_size)s, %(pixel_ratio)s, %(now)s
-"""
-ADVANCE_AND_RECORD = f"WITH advanced AS ({ADVANCE}) {RECORD} FROM advanced RETURNING id"
 
 
 def find_turn(token: str, position: int) -> Turn:
@@ -183,7 +166,7 @@ def act(token: str, request: Request) -> Turn:
         request = request._replace(kind=Action.Kind.TIME_OUT, choice="")
     seen = {"trial_id": turn.trial_id, "setting": turn.setting, "bytes": turn.bytes}
     _apply(turn, request)
-    is_stored = _store(
+    is_stored = record_action(
         **request._asdict(),
         **seen,
         outcome=turn.outcome,
@@ -195,15 +178,6 @@ def act(token: str, request: Request) -> Turn:
         now=statements.now(),
     )
     return turn if is_stored else find_turn(token, request.position)
-
-
-def _store(**values: object) -> bool:
-    if connection.vendor == "postgresql":  # which can do both in one round trip
-        return bool(named_sql.run(ADVANCE_AND_RECORD, **values))
-    with transaction.atomic():
-        if advanced := named_sql.run(ADVANCE, **values):
-            named_sql.run(RECORD, **values)
-    return bool(advanced)
 
 
 def _apply(turn: Turn, request: Request) -> None:
