@@ -93,6 +93,7 @@ def main() -> None:
 
     from experiments.domain.design.drafts import create_draft
     from experiments.domain.design.studies import copy_study
+    from experiments.domain.play import tallies
     from experiments.models import Study
 
     with transaction.atomic():
@@ -104,10 +105,19 @@ def main() -> None:
             copy_study(study, user)
             create_draft(Study(name="Cross", kind="cross_test", owner=user, source=study))
             connection.cursor().execute("ANALYZE")
+    while tallies.keep_some():  # as a worker does when each person finishes
+        pass
     client = Client(headers={"host": "localhost"})
     client.force_login(user)
     pages = ["", "large/", "large/live/", "large/participants/", "large/participants/?show=flagged"]
-    for page in [*pages, "large/payments.csv", "large/settings/", "large-copy/settings/", "cross/settings/"]:
+    for page in [
+        *pages,
+        "large/payments.csv",
+        "large/payment/?rate=0.02",
+        "large/settings/",
+        "large-copy/settings/",
+        "cross/settings/",
+    ]:
         times = []
         for _ in range(REPEATS):
             with CaptureQueriesContext(connection) as queries:

@@ -26,6 +26,7 @@ COMMANDS = {
     "health": ("health", "Check the database, Redis and the photo store."),
     "backup": ("backup", "Write everything that the site holds to one file."),
     "restore": ("restore", "Fill an empty site from a backup."),
+    "tidy": ("tidy", "Clear deleted photos and erased answers off the disk now."),
 }
 
 

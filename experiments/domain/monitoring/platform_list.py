@@ -11,7 +11,7 @@ from experiments.domain.play.enrolment import TURNED_BACK
 from experiments.domain.play.sessions import lock_study
 from experiments.models import PlatformList, Session, Study
 from laconic.core.errors import LaconicError
-from laconic.files.tables import NoHeader, Row, read_table
+from laconic.files.tables import Row, read_table
 
 ID_COLUMN = (
     "participant id",
@@ -66,21 +66,16 @@ def forget_lists(study: Study) -> None:
 
 def read_submissions(file: IO[bytes], known: set[str]) -> dict[str, str]:
     """Each id's status. The column of ids is the one that holds most of the known ids, whatever its name."""
-    try:
-        rows, has_header = read_table(file, [ID_COLUMN], [STATUS_COLUMN]), True
-    except NoHeader:
-        file.seek(0)
-        rows, has_header = read_table(file, [], [STATUS_COLUMN]), False
-    if not rows:
-        # A list of one id reads as a header with nothing under it.
-        file.seek(0)
-        if (only := file.read(LONGEST_ID).decode("utf-8-sig", "replace").strip().lower()) in known:
-            return {only: ""}
-        raise LaconicError("the table has no rows under its first line")
+
+    def name_columns(first: list[str]) -> list[str]:
+        """A bare list starts with an id. Anything else is a header, in words of the user's own."""
+        is_data = not known.isdisjoint(map(str.lower, first)) or (len(first) == 1 and bool(re.search(r"\d", first[0])))
+        return [ID_COLUMN[0], *map(str, range(1, len(first)))] if is_data else first
+
+    if not (rows := read_table(file, [ID_COLUMN], [STATUS_COLUMN], name_columns)):
+        raise LaconicError("the table has no rows under its header")
     column = max(rows[0], key=lambda name: len(known.intersection(_ids(rows, name))))
-    # In a bare list, the reader has taken the first id for the column's name.
-    first_is_id = not has_header and (column in known or bool(re.search(r"\d", column)))
-    statuses = {column: ""} if first_is_id else {}
+    statuses: dict[str, str] = {}
     for platform_id, row in zip(_ids(rows, column), rows, strict=True):
         status = " ".join(re.findall(r"[^\W_]+", row.get(STATUS_COLUMN[0], "").lower()))[:LONGEST_STATUS]
         if 0 < len(platform_id) <= LONGEST_ID and (platform_id not in statuses or status not in GAVE_UP_PLACE):

@@ -23,7 +23,7 @@ def erase_images(study: Study, images: set[tuple[int, str]]) -> None:
     for cross_test in study.cross_tests.select_for_update(no_key=True).order_by("pk") if gone else ():
         shown = cross_test.cells.main().filter(origin=PEOPLE, photo__in={photo for photo, _, _ in gone})
         for cell in shown.select_related("photo"):
-            if (cell.photo_id, cell.reduction, setting_from(cell.frames[0][0])) in gone:
+            if cell.frames and (cell.photo_id, cell.reduction, setting_from(cell.frames[0][0])) in gone:
                 _blank_out(cross_test, cell)
 
 

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from math import log
 from typing import NamedTuple
 
@@ -73,18 +74,12 @@ class Norms(NamedTuple):
 
 def conduct(sessions: QuerySet[Session], limits: Limits = DEFAULT_LIMITS) -> dict[int, Conduct]:
     """Each session's points and flags. A withdrawn one keeps those that it had. Takes a few queries for each study."""
-    fields = ("pk", "study", "started_at", "last_trial_at", "withdrawn_at")
-    rows = list(sessions.values_list(*fields, "flags_at_withdrawal", "points_at_withdrawal", named=True))
-    norms = {study.pk: norms_of(study, limits) for study in Study.objects.filter(pk__in={row.study for row in rows})}
-    tally_of, found = tallies(sessions), {}
-    for row in rows:
-        if row.withdrawn_at:
-            found[row.pk] = Conduct(row.points_at_withdrawal, list(map(Flag.from_text, row.flags_at_withdrawal)))
-        else:
-            tally = tally_of.get(row.pk) or Tally()
-            elapsed = row.last_trial_at - row.started_at  # by the server's clock, which a script cannot set
-            found[row.pk] = Conduct(tally.points, list(raised(tally, elapsed, norms[row.study])))
-    return found
+    norms, found = cache(lambda study: norms_of(Study.objects.get(pk=study), limits)), {}
+    for row, tally in tallies(sessions, "study", "started_at", "last_trial_at"):
+        elapsed = row.last_trial_at - row.started_at  # by the server's clock, which a script cannot set
+        found[row.pk] = Conduct(tally.points, list(raised(tally, elapsed, norms(row.study))))
+    withdrawn = sessions.exclude(withdrawn_at=None).values_list("pk", "points_at_withdrawal", "flags_at_withdrawal")
+    return found | {pk: Conduct(points, list(map(Flag.from_text, flags))) for pk, points, flags in withdrawn}
 
 
 def flags_by_session(sessions: QuerySet[Session]) -> dict[int, list[str]]:
@@ -97,7 +92,7 @@ def norms_of(study: Study, limits: Limits) -> Norms:
     if study.traits.has_ladders:
         done = study.sessions.filter(status=Session.Status.COMPLETED, is_preview=False, withdrawn_at=None)
         first = done.filter(is_excluded=False).order_by("finished_at", "pk").values("pk")[:PEERS]
-        early = early_steps(tallies(Session.objects.filter(pk__in=first)).values(), limits.peer_share)
+        early = early_steps((tally for _, tally in tallies(Session.objects.filter(pk__in=first))), limits.peer_share)
     return Norms(study.class_set.classes.count(), study.traits.has_ladders, early, limits)
 
 

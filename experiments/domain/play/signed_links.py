@@ -52,14 +52,13 @@ def pass_for(study: Study, platform_id: str, token: str, address: str) -> str:
         key = _keys(settings.PROLIFIC_KEYS_URL).find(jwt.get_unverified_header(token).get("kid"))
         options: Any = {"require": ["exp", "aud"], "verify_aud": False}  # checked below, without its query
         claims = jwt.decode(token, key, ["RS256"], options, issuer=ISSUER, leeway=CLOCK_SLACK_SECONDS)
+        audiences = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
+        is_for_us = any(_is_for(str(audience), address) for audience in audiences)
     except (jwt.PyJWTError, ValueError) as error:
         raise NotSigned from error
-    sent = claims.get("prolific") if isinstance(claims.get("prolific"), dict) else {}
+    sent = claims["prolific"] if isinstance(claims.get("prolific"), dict) else {}
     signed_id = platforms.platform_id(study, {name: str(value) for name, value in sent.items()})
-    audiences = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
-    if not platform_id or platform_id != (signed_id or sent.get("PROLIFIC_PID")):
-        raise NotSigned
-    if not any(_is_for(str(audience), address) for audience in audiences):
+    if not (is_for_us and platform_id and platform_id == (signed_id or sent.get("PROLIFIC_PID"))):
         raise NotSigned
     return _signer(study, platform_id).sign("")
 
@@ -77,7 +76,7 @@ def _signer(study: Study, platform_id: str) -> signing.TimestampSigner:
 
 
 def _is_for(audience: str, address: str) -> bool:
-    """Prolific documents the audience as the site's domain, and sends the study's address. Either will do."""
+    """Prolific's reference calls the audience the site's domain. The study's whole address will do too."""
     theirs, ours = urlsplit(audience if "//" in audience else f"//{audience}"), urlsplit(address)
     return theirs.netloc.lower() == ours.netloc.lower() and theirs.path.rstrip("/") in ("", ours.path.rstrip("/"))
 

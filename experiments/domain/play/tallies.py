@@ -1,7 +1,7 @@
 """A summary of each session's trials, for its flags and its pay. A finished session's is worked out once, and kept."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,13 +39,12 @@ def catch_tally(session: Session) -> Tally:
     return _from_trials(session.trials.filter(cell__role=Cell.Role.CATCH)).get(session.pk) or Tally()
 
 
-def tallies(sessions: QuerySet[Session]) -> dict[int, Tally]:
-    """By session id. Takes two queries."""
+def tallies(sessions: QuerySet[Session], *fields: str) -> Iterator[tuple[Any, Tally]]:
+    """Each session as a row of its id and these fields, with its tally."""
     # In this order, since a worker may keep a tally between the two queries.
-    found = _from_trials(Trial.objects.filter(session__in=sessions.filter(tally__isnull=True).values("pk")))
-    for pk, kept in sessions.values_list("pk", "tally"):
-        found[pk] = Tally(**kept) if kept else found.get(pk) or Tally()
-    return found
+    fresh = _from_trials(Trial.objects.filter(session__in=sessions.filter(tally__isnull=True).values("pk")))
+    for row in sessions.values_list("pk", "tally", *fields, named=True).iterator(500):
+        yield row, Tally(**row.tally) if row.tally else fresh.get(row.pk) or Tally()
 
 
 def keep_some() -> bool:
