@@ -48,11 +48,13 @@ class CarefulAdmin(admin.ModelAdmin):
             raise BadRequest("The selection holds something that is not an id.")
         return _or_refusal(super().changelist_view, request, *args, **kwargs)
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse | None:
+    def response_action(
+        self, request: HttpRequest, queryset: QuerySet[Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse | None:
         if request.POST.get("select_across") == "1":
             refusal = "Nothing was done, as this list has changed since your page was opened."
             check_unchanged(request.POST.get("seen"), queryset.count(), refusal)
-        return super().response_action(request, queryset)
+        return super().response_action(request, queryset, *args, **kwargs)
 
     def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return _or_refusal(super().delete_view, request, *args, **kwargs)

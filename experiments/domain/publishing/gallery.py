@@ -54,8 +54,8 @@ class Selection:
         # Only cells that somebody has met, or a new study would be read from end to end.
         tried = Trial.objects.recognised().filter(cell=OuterRef("pk"))
         searched = MachineResult.objects.filter(cell=OuterRef("pk"))
-        met = Exists(tried) if self.observer in ("", PEOPLE) else Q(pk=None)
-        met |= Exists(searched.filter(observer__name=self.observer) if self.observer else searched)
+        met = Q(Exists(tried)) if self.observer in ("", PEOPLE) else Q(pk=None)
+        met |= Q(Exists(searched.filter(observer__name=self.observer) if self.observer else searched))
         images = minimal_images(self.study, self.cells().filter(met))
         return any(self.includes(image.observer, image.kind) for image in images)
 

@@ -92,5 +92,5 @@ def _say_again(request: HttpRequest, said: list[tuple[int, str]]) -> None:
 
 def _new_messages(request: HttpRequest) -> list[tuple[int, str]]:
     # Django has no public way to tell this request's messages from those that were waiting already.
-    queued = messages.get_messages(request)._queued_messages  # type: ignore[attr-defined]
+    queued = messages.get_messages(request)._queued_messages  # type: ignore[union-attr]
     return [(message.level, str(message.message)) for message in queued]
