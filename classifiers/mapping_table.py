@@ -36,7 +36,9 @@ def read_mapping(file: str | Path | IO[bytes]) -> ClassMapping:
 
 def read_class_table(file: str | Path | IO[bytes]) -> ClassTable:
     """Classes in the order of their first rows. A class whose row names no member has none."""
-    rows = read_table(Path(file) if isinstance(file, str) else file, [CLASS], [MEMBERS, INDICES, NAMES, HINT])
+    rows = read_table(
+        Path(file) if isinstance(file, str) else file, [CLASS], [MEMBERS, INDICES, NAMES, HINT], _column_names
+    )
     columns = _member_columns(rows[0]) if rows else []
     names: dict[str, str] = {}
     members: dict[str, list[str]] = defaultdict(list)
@@ -116,6 +118,12 @@ def _wnids_by_name() -> dict[str, list[str]]:
         for name in set(synonyms):
             also_called[name].append(entry.wnid)
     return {**also_called, **named}
+
+
+def _column_names(cells: list[str]) -> list[str] | None:
+    """A table without a header is told by its wnids. Names alone could as well be a header."""
+    are_wnids = [bool(cell) and all(map(WNID.fullmatch, re.split(r"[\s,;|]+", cell))) for cell in cells]
+    return ["wnid" if is_wnid else "class" for is_wnid in are_wnids] if sorted(are_wnids) == [False, True] else None
 
 
 def _member_columns(row: Row) -> list[str]:

@@ -17,7 +17,8 @@ def training_photos(
     """Each photo of a folder or archive, with its class's position. At the end, `warn` hears of any left out."""
     if not path.exists():
         raise LaconicError(f"There are no training photos at {path}.")
-    listing, labeller = find_photos(on_disk(with_idx_labels([path]))), Labeller(mapping)
+    labeller = Labeller(mapping)
+    listing = find_photos(on_disk(with_idx_labels([path])), labeller.is_class)
     skipped = []
     for photo, load in listing.read(listing.photos):
         try:

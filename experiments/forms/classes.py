@@ -14,7 +14,7 @@ from laconic.core.errors import LaconicError
 
 
 class MappingField(forms.FileField):
-    widget = forms.FileInput({"accept": ".tsv,.csv,.txt"})
+    widget = forms.FileInput({"accept": ".tsv,.csv,.txt,.xlsx"})
 
     def clean(self, data: Any, initial: Any = None) -> ClassTable | None:
         file: UploadedFile | None = super().clean(data, initial)

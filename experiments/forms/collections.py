@@ -1,15 +1,17 @@
 """Collections, what is uploaded into them, and the choice of photos to review."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from experiments.domain.curation import screening
+from experiments.domain.curation import attributes, screening
 from experiments.domain.curation.classes import latest_sets
 from experiments.forms.classes import SharingForm
 from experiments.forms.merging import MergingForm
 from experiments.models import ClassSet, Collection, ImageClass, Photo
+
+MAX_VALUES = 100
 
 
 def _sets_open_to(owner: Any) -> QuerySet[ClassSet]:
@@ -69,6 +71,12 @@ class UploadForm(forms.Form):
         self.fields["label"].choices = choices  # type: ignore[attr-defined]
 
 
+class AttributeFilter(NamedTuple):
+    name: str
+    values: list[str]
+    chosen: str | None
+
+
 class GridForm(forms.Form):
     """Which of a collection's photos the grid shows."""
 
@@ -81,12 +89,33 @@ class GridForm(forms.Form):
     label = forms.CharField(required=False, widget=forms.HiddenInput)
     show = forms.ChoiceField(required=False, choices=SHOWN)
     search = forms.CharField(required=False, max_length=255, widget=forms.SearchInput({"placeholder": "File name"}))
+    item = forms.CharField(required=False, max_length=255, widget=forms.HiddenInput)
+
+    def clean(self) -> None:
+        """The parameter `where` is repeated for each attribute: its name, a tab, and the value wanted."""
+        data: Any = self.data
+        pairs = [text.partition("\t") for text in data.getlist("where") if text]
+        if len(pairs) > 20 or any("\0" in name + value for name, _, value in pairs):
+            raise forms.ValidationError("There is no such filter.")
+        self.cleaned_data["where"] = {name: value for name, _, value in pairs}
+
+    def attribute_filters(self, collection: Collection) -> list[AttributeFilter]:
+        """Attributes with too many values for a list are reached from a photo's page."""
+        chosen = self.cleaned_data["where"]
+        lists = {name: values for name, values in attributes.values_in(collection).items() if len(values) <= MAX_VALUES}
+        for name, value in chosen.items():
+            lists[name] = list(dict.fromkeys([*lists.get(name, ()), value]))
+        return [AttributeFilter(name, values, chosen.get(name)) for name, values in lists.items()]
 
     def of_every_class(self, collection: Collection) -> QuerySet[Photo]:
         show = self.cleaned_data["show"]
         photos = collection.photos.filter(is_retired=show == "retired")
         if search := self.cleaned_data["search"]:
             photos = photos.filter(name__icontains=search)
+        if item := self.cleaned_data["item"]:
+            photos = photos.filter(item=item)
+        for name, value in self.cleaned_data["where"].items():
+            photos = attributes.having(photos, name, value)
         if show == "doubted":
             return screening.doubted(photos)
         return screening.likely_mislabelled(photos) if show == "mislabelled" else photos

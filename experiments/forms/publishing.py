@@ -32,7 +32,7 @@ class SubmissionForm(forms.Form):
     file = forms.FileField(
         label="Predictions",
         help_text="A CSV with the columns id and label, and a row for each image.",
-        widget=forms.FileInput({"accept": ".csv,.tsv,.txt"}),
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"}),
     )
     name = forms.CharField(label="Name of the method", max_length=100)
     authors = forms.CharField(label="Authors (optional)", max_length=200, required=False)

@@ -26,7 +26,14 @@ class Unscorable(LaconicError):
 
 
 def read_predictions(file: Path | IO[bytes], ids: Sequence[str], classes: Sequence[str]) -> dict[str, str]:
-    rows = read_table(file, [ID, LABEL])
+    known_ids = {image_id.lower() for image_id in ids}
+
+    def column_names(cells: list[str]) -> list[str] | None:
+        """A table without a header begins with an image and its class."""
+        are_ids = [_id_in(cell) in known_ids for cell in cells]
+        return ["id" if is_id else "label" for is_id in are_ids] if sorted(are_ids) == [False, True] else None
+
+    rows = read_table(file, [ID, LABEL], namer=column_names)
     # The answers joined to somebody's predictions would otherwise score the wrong column, and perfectly.
     columns = [column for column in (rows[0] if rows else ()) if plain(column.replace("-", " ")) in LABEL]
     for column in columns:
@@ -44,7 +51,7 @@ def match_rows(rows: list[Row], ids: Sequence[str], classes: Sequence[str]) -> d
     matched: dict[str, tuple[str, Row]] = {}
     strangers, repeats, blanks, unknown = [], [], [], []
     for row in rows:
-        image_id = known_ids.get(re.split(r"[/\\]", row["id"].lower())[-1].removesuffix(".png"))
+        image_id = known_ids.get(_id_in(row["id"]))
         text = plain(unescaped(row["label"]))
         # Spreadsheets and pandas write the class 7 as 7.0.
         label = known_classes.get(text) or known_classes.get(re.sub(r"(?<=\d)[.,]0{1,2}$", "", text), "")
@@ -68,6 +75,10 @@ def match_rows(rows: list[Row], ids: Sequence[str], classes: Sequence[str]) -> d
     if problems := [f"{title} ({len(found):,}): {_some(found)}.{advice}" for title, found, advice in faults if found]:
         raise Unscorable(problems)
     return matched
+
+
+def _id_in(cell: str) -> str:
+    return re.split(r"[/\\]", cell.lower())[-1].removesuffix(".png")
 
 
 def _some(names: list[str]) -> str:

@@ -37,6 +37,8 @@ def predict(test_set: Path, model: str, out: Path, **options: Any) -> None:
     classifier_options.check([model], options["train"])
     if out.exists() and out.samefile(test_set):
         raise click.UsageError("--out names the test set itself.")
+    if out.exists() and not _holds_predictions(out):
+        raise click.UsageError(f"--out would replace {out}, which holds no predictions. Choose another name.")
     if not out.parent.is_dir():
         raise click.UsageError(f"--out is in the folder {out.parent}, which does not exist.")
     with download.open_download(test_set) as images:
@@ -50,6 +52,14 @@ def predict(test_set: Path, model: str, out: Path, **options: Any) -> None:
         rows = list(track(predictions, model, len(images.ids), console=console, disable=not console.is_terminal))
     out.write_bytes(csv_bytes(HEADER, rows))
     click.echo(f"Wrote {len(rows):,} predictions to {out}")
+
+
+def _holds_predictions(path: Path) -> bool:
+    """A slip could name the answers, the training photos' table, or a file of the unpacked test set."""
+    if not path.is_file():
+        return True  # such as /dev/stdout
+    with path.open("rb") as file:
+        return file.readline(100) in (b"", csv_bytes(HEADER, []))
 
 
 @command.command()

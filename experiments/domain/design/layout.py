@@ -28,6 +28,11 @@ class Pick(NamedTuple):
     focus_x: int | None
     focus_y: int | None
 
+    @property
+    def met_as(self) -> str | int:
+        """What a person meets only once."""
+        return self.item or self.id
+
 
 class Draw(NamedTuple):
     main: list[Pick]
@@ -58,6 +63,8 @@ def draw_photos(study: Study) -> Draw:
         by_class = _shuffled_by_class(map(Pick._make, photos.order_by("digest").values_list(*Pick._fields)), luck)
         spare = {}
     count = study.practice_trials + study.catch_trials
+    in_use = {pick.item for picks in by_class.values() for pick in picks} - {""}
+    spare = {label: [pick for pick in picks if pick.item not in in_use] for label, picks in spare.items()}
     aside = _set_aside(spare, count, luck)
     aside += _set_aside(by_class, count - len(aside), luck)
     main = [pick for picks in by_class.values() for pick in picks[: study.photos_per_class]]
@@ -119,10 +126,21 @@ def _shuffled_by_class(picks: Iterable[Pick], luck: random.Random) -> dict[str, 
         by_class[pick.label].append(pick)
     for photos in by_class.values():
         luck.shuffle(photos)
+        # An item's versions come together, so that a sample takes whole items.
+        places: dict[str | int, int] = {}
+        photos.sort(key=lambda pick: places.setdefault(pick.met_as, len(places)))
     return by_class
 
 
 def _set_aside(by_class: dict[str, list[Pick]], count: int, luck: random.Random) -> list[Pick]:
-    """Takes photos out of the largest classes, one class after another, so that the rest stay balanced."""
-    classes = luck.sample(list(by_class.values()), len(by_class))
-    return [max(classes, key=len).pop() for _ in range(min(count, sum(map(len, classes))))]
+    """Takes photos out of the largest classes, one class after another, so that the rest stay balanced.
+
+    Everybody meets these, so an item's other versions go with it. A photo without an item costs less, and goes first.
+    """
+    classes, aside = luck.sample(list(by_class.values()), len(by_class)), list[Pick]()
+    while len(aside) < count and any(classes):
+        largest = max(classes, key=len)
+        aside.append(taken := next((pick for pick in reversed(largest) if not pick.item), largest[-1]))
+        for picks in classes if taken.item else [largest]:
+            picks[:] = [pick for pick in picks if pick.met_as != taken.met_as]
+    return aside

@@ -53,8 +53,13 @@ HISTORY = f"""
 UNMET_CELLS = """
     experiments_cell WHERE study_id = %(study)s AND role = %(role)s
       AND photo_id NOT IN (SELECT photo_id FROM experiments_trial WHERE session_id IN (%(sessions)s))
+      AND (item = '' OR item NOT IN (SELECT c.item FROM experiments_trial t
+                                     JOIN experiments_cell c ON c.id = t.cell_id WHERE t.session_id IN (%(sessions)s)))
 """
-COUNT_UNMET = f"SELECT COUNT(DISTINCT photo_id) FROM {UNMET_CELLS}"
+# A photo without an item is an item of its own.
+COUNT_UNMET = f"""
+    SELECT COUNT(DISTINCT NULLIF(item, '')) + COUNT(DISTINCT CASE WHEN item = '' THEN photo_id END) FROM {UNMET_CELLS}
+"""
 CHOICE_COLUMNS = named_sql.columns(
     Choice._fields, cell_id="id", photo_id="photo_id", role="role", frames_json="CAST(frames AS TEXT)"
 )

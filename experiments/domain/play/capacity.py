@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from math import ceil
 
-from django.db.models import Exists, F, OuterRef, QuerySet, Sum
+from django.db.models import Case, Exists, F, OuterRef, QuerySet, Sum, When
 from django.utils import timezone
 
 from experiments.models import Cell, Session, Study, Trial
@@ -13,21 +13,22 @@ from experiments.models import Cell, Session, Study, Trial
 PLACE_KEPT_FOR = timedelta(minutes=3)
 
 
-def people_needed(wanted_by_photo: Sequence[int], trials_per_person: int, to_come: Sequence[int] = ()) -> int:
+def people_needed(wanted_by_item: Sequence[int], trials_per_person: int, to_come: Sequence[int] = ()) -> int:
     """How many more people give these judgements, besides those playing, who each have some trials to come."""
-    unpromised = sum(wanted_by_photo) - sum(to_come)
+    unpromised = sum(wanted_by_item) - sum(to_come)
     if unpromised <= 0:
         return 0
-    # A person meets a photo once, so each of a photo's judgements takes another person.
-    return max(ceil(unpromised / trials_per_person), max(wanted_by_photo) - len(to_come))
+    # A person meets an item, or a photo without one, only once, so each of its judgements takes another person.
+    return max(ceil(unpromised / trials_per_person), max(wanted_by_item) - len(to_come))
 
 
 def still_needed(study: Study) -> int | None:
     """How many more participants would fill an opened study. None if it takes any number."""
     if not study.judgements_wanted:
         return None
-    by_photo = _short_cells(study).values("photo").annotate(wanted=Sum("missing")).values_list("wanted", flat=True)
-    return people_needed(list(by_photo), study.trials_per_person, _trials_to_come(study))
+    cells = _short_cells(study).annotate(lone_photo=Case(When(item="", then="photo")))
+    by_item = cells.values("item", "lone_photo").annotate(wanted=Sum("missing")).values_list("wanted", flat=True)
+    return people_needed(list(by_item), study.trials_per_person, _trials_to_come(study))
 
 
 def is_full(study: Study) -> bool:

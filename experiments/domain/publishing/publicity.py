@@ -1,9 +1,11 @@
 """What the public may see. It is asked at every request, since a study can open at any time."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import CharField, Q, QuerySet, Value
+from django.db.models.functions import Concat
 
+from experiments.domain.curation.copies import link_opened_studies
 from experiments.domain.play.sessions import idle_since
-from experiments.models import Cell, Challenge, Photo, Publication, Session, Study, Trial
+from experiments.models import Cell, Challenge, NearCopy, Photo, Publication, Session, Study, Trial
 from laconic.core.errors import LaconicError
 
 # This and in_play() are conditions on cells. Pictures are compared by digest, as one may be in several collections.
@@ -37,27 +39,48 @@ def main_cells(study: Study) -> QuerySet[Cell]:
 
 def public_cells(study: Study) -> QuerySet[Cell]:
     """The cells that a public gallery may show: those whose picture gives nobody an answer."""
-    return main_cells(study).exclude(photo__in=_photos(in_play() | IN_SECRET_CHALLENGE))
+    return main_cells(study).exclude(photo__in=_photos(study.cells.all(), in_play() | IN_SECRET_CHALLENGE))
 
 
 def is_withheld(digest: str) -> bool:
-    return Cell.objects.filter(in_play() | IN_SECRET_CHALLENGE, photo__digest=digest).exists()
+    its_cells = Cell.objects.filter(photo__digest=digest)
+    return _telling(its_cells).filter(in_play() | IN_SECRET_CHALLENGE).exists()
 
 
 def count_photos(study: Study, also_in: Q) -> int:
     """How many of the study's photos are also those of cells that meet the condition."""
-    return main_cells(study).filter(photo__in=_photos(also_in)).values("photo").distinct().count()
+    return main_cells(study).filter(photo__in=_photos(study.cells.all(), also_in)).values("photo").distinct().count()
 
 
 def studies_in_play(study: Study) -> QuerySet[Study]:
     """The studies in play that use any of this one's pictures, itself included."""
-    sharing = Cell.objects.filter(in_play(), photo__digest__in=main_cells(study).values("photo__digest"))
+    sharing = _telling(main_cells(study)).filter(in_play())
     return Study.objects.filter(pk__in=sharing.values("study"))
 
 
-def _photos(condition: Q) -> QuerySet[Photo]:
-    """Every copy of those cells' pictures. Ids keep a NOT IN small: a list past Postgres's memory is quadratic."""
-    return Photo.objects.filter(digest__in=Cell.objects.filter(condition).values("photo__digest"))
+def _telling(cells: QuerySet[Cell]) -> QuerySet[Cell]:
+    """The cells whose answer these cells' pictures tell."""
+    in_their_collections = Cell.objects.filter(study__collection__in=cells.values("study__collection"))
+    return Cell.objects.filter(photo__in=_alike(cells, in_their_collections))
+
+
+def _photos(own: QuerySet[Cell], condition: Q) -> QuerySet[Photo]:
+    """Those of a study's photos, among others, that tell the answer of a cell that meets the condition."""
+    return _alike(Cell.objects.filter(condition), own)
+
+
+def _alike(cells: QuerySet[Cell], candidates: QuerySet[Cell]) -> QuerySet[Photo]:
+    """Every copy and near copy of the cells' pictures, and those of the candidates that are of the same items.
+
+    They are photos, as ids keep a NOT IN small: a list past Postgres's memory is quadratic."""
+    link_opened_studies()
+    digests = cells.values("photo__digest")
+    near = NearCopy.objects.filter(digest__in=digests).values("other")
+    # Each collection names its own items.
+    item = Concat("photo__collection", Value("/"), "item", output_field=CharField())
+    items = cells.exclude(item="").annotate(full_item=item).values("full_item")
+    versions = candidates.exclude(item="").alias(full_item=item).filter(full_item__in=items).values("photo__digest")
+    return Photo.objects.filter(digest__in=digests.union(near, versions))
 
 
 def why_not_publishable(study: Study) -> str:

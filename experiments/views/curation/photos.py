@@ -18,7 +18,8 @@ from experiments.domain.base import jobs, store
 from experiments.domain.base.access import collections_for, may_curate
 from experiments.domain.base.seen import Stale, check_unchanged
 from experiments.domain.curation import photos, screening
-from experiments.forms.collections import GridForm, PhotoForm
+from experiments.forms.collections import GridForm
+from experiments.forms.photo_facts import PhotoFactsForm
 from experiments.models import Collection, Photo
 from experiments.views.curation.collections import own_collection, visible_collection
 from laconic.core.errors import LaconicError
@@ -52,6 +53,7 @@ def _grid(request: HttpRequest, collection: Collection, form: GridForm, ticked: 
         "matching": _ids(form.photos(collection)) if curates else [],
         "ticked": ticked,
         "form": form,
+        "attribute_filters": form.attribute_filters(collection),
         "names": mapping.names,
         "counts": (dict.fromkeys(mapping.names, 0) | counts).items(),  # retired photos may be of a former class
         "total": sum(counts.values()),
@@ -119,7 +121,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     photo = get_object_or_404(visible.select_related("collection__class_set"), pk=pk)
     form = None
     if may_curate(request.user, photo.collection):
-        form = _save(request, pk) if request.method == "POST" else PhotoForm(instance=photo)
+        form = _save(request, pk) if request.method == "POST" else PhotoFactsForm(instance=photo)
         if form.is_valid():
             messages.success(request, "Saved.")
             return redirect("photo", pk)
@@ -127,13 +129,14 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         raise PermissionDenied
     source = store.source(photo.digest)
     ladders = {name: BUILT_IN[name].ladder(source, focus=photo.focus) for name in REDUCTIONS}
-    context = {"photo": photo, "form": form, "ladders": ladders}
+    context = {"photo": photo, "form": form, "ladders": ladders, "ring": max(photo.size) / 30}
+    context["attributes"] = sorted(photo.attributes.items())
     return render(request, "collections/photo.html", context, status=400 if form and form.is_bound else 200)
 
 
 @transaction.atomic
-def _save(request: HttpRequest, pk: int) -> PhotoForm:
-    form = PhotoForm(request.POST, instance=get_object_or_404(Photo.objects.select_for_update(no_key=True), pk=pk))
+def _save(request: HttpRequest, pk: int) -> PhotoFactsForm:
+    form = PhotoFactsForm(request.POST, instance=get_object_or_404(Photo.objects.select_for_update(no_key=True), pk=pk))
     if form.is_valid():
         form.save()
     return form

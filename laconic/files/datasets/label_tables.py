@@ -56,6 +56,7 @@ class LabelTable:
         return {photo.name: label.casefold() for row, photo in self.named if (label := self.label_in(row))}
 
     def apply(self) -> None:
+        names = {column: _one_line(column) for column in self.attributes}
         for row, photo in self.named:
             where = f"line {row.line} of {self.table.name}"
             if self._is_absent(row):
@@ -65,9 +66,9 @@ class LabelTable:
             for name, column in self.details.items():
                 if not NO_VALUE.fullmatch(row[column]):
                     setattr(photo, name, _composed(row[column]))
-            for column in self.attributes:
-                if text := _composed(row[column]):
-                    _add_attribute(photo, column, text)
+            for column, name in names.items():
+                if text := row[column]:
+                    _add_attribute(photo, name, _one_line(text))
             try:
                 for focus in self._focuses(row):
                     photo.focus = focus if not photo.focus or focus.area > photo.focus.area else photo.focus
@@ -207,6 +208,10 @@ def _add_attribute(photo: Found, name: str, text: str) -> None:
         photo.attributes[name] = f"{present}; {text}"[:MAX_ATTRIBUTE]
     elif not present and len(photo.attributes) < MAX_ATTRIBUTES:
         photo.attributes[name] = text[:MAX_ATTRIBUTE]
+
+
+def _one_line(text: str) -> str:
+    return _composed(" ".join(text.split()))
 
 
 def _composed(text: str) -> str:

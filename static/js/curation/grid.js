@@ -2,7 +2,7 @@
 import { counted } from "./elements.js";
 
 const filter = document.getElementById("filter");
-filter?.elements.show.addEventListener("change", () => filter.submit());
+for (const list of filter?.querySelectorAll("select") ?? []) list.addEventListener("change", () => filter.submit());
 document.querySelector(".labels [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 if (document.getElementById("actions")) enableSelection(document.getElementById("selection"));
 
