@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -27,18 +28,19 @@ def fill_and_publish() -> str:
     """A large study with a public gallery. Returns the cookie of a researcher who may export it."""
     from django.contrib.auth.models import User
     from django.test import Client
+    from django.utils import timezone
 
     from experiments.domain.base import store
     from experiments.domain.publishing.publicity import publish_gallery
-    from experiments.models import Job, Session, Study
+    from experiments.models import Job, Study
     from laconic.core.reductions import parse_setting
 
     fill(EXPORTED_ACTIONS)
     Study.objects.filter(slug=SLUG).update(
         status=Study.Status.CLOSED, is_simulated=False
     )  # so that it may be published
-    Session.objects.filter(study__slug=SLUG).update(status=Session.Status.FINISHED)
     study = Study.objects.get(slug=SLUG)
+    study.sessions.update(last_trial_at=timezone.now() - timedelta(days=1))  # or they would count as still playing
     publish_gallery(study, "Made-up data.")
     for digest in study.collection.photos.values_list("digest", flat=True):
         # Its photos are random bytes, so their reduced images cannot be rendered.

@@ -5,11 +5,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, cast
 
 from django.conf import settings
 
-T = TypeVar("T")
+from classifiers.protocol import TraceableClassifier
 
 # In multiples of the limit.
 FOR_EACH_IMAGE = 1 / 20
@@ -33,20 +33,31 @@ def report_to(shared: Call) -> None:
     _most_urgent = shared
 
 
-def load_timed(load: Callable[[], T]) -> T:
+def load_timed(load: Callable[[], TraceableClassifier]) -> TraceableClassifier:
     """Loads a classifier within the limit, and holds its calls to the limit too."""
     with _timed(FOR_LOADING):
-        classifier = load()
-    for name in ("probabilities", "estimates"):
-        if method := getattr(classifier, name, None):
-            setattr(classifier, name, _timed_method(method))
-    return classifier
+        return cast(TraceableClassifier, _TimedClassifier(load()))
+
+
+class _TimedClassifier:
+    def __init__(self, classifier: TraceableClassifier) -> None:
+        self._classifier = classifier
+        self.probabilities = _timed_method(classifier.probabilities)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._classifier, name)
+
+    @property
+    def estimator(self) -> Any:
+        with _timed(FOR_LOADING):  # a network builds it when it is first asked
+            estimator = getattr(self._classifier, "estimator", None)
+        return estimator and estimator._replace(probabilities=_timed_method(estimator.probabilities))
 
 
 def _timed_method(method: Callable[..., Any]) -> Callable[..., Any]:
-    def call(images: Sized, *arguments: Any) -> Any:
+    def call(images: Sized) -> Any:
         with _timed(1 + FOR_EACH_IMAGE * len(images)):
-            return method(images, *arguments)
+            return method(images)
 
     return call
 

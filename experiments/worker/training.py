@@ -12,6 +12,7 @@ from classifiers.protocol import TraceableClassifier
 from experiments.domain.base import store
 from experiments.domain.curation.copies import count_shared
 from experiments.models import Observer, Photo
+from experiments.worker import time_limit
 from laconic.core.errors import LaconicError
 
 
@@ -37,4 +38,5 @@ def fit(observer: Observer, options: Options) -> TraceableClassifier:
 
 @lru_cache(maxsize=2)
 def restore(name: str, weights_hash: str, options: Options) -> TraceableClassifier:
-    return catalogue.restore(name, store.read(store.baseline_name(weights_hash)), options)
+    fitted = store.read(store.baseline_name(weights_hash))
+    return time_limit.load_timed(lambda: catalogue.restore(name, fitted, options))
