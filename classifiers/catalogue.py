@@ -24,8 +24,8 @@ DEFAULT_NETWORKS = (
 )
 # Known to work, on any classes. Each comes with what a researcher needs to know to choose it.
 SUGGESTED = {
-    "hf:google/siglip-base-patch16-224": "zero-shot, from the class names; a download of 0.8 GB",
-    "probe:hf:facebook/dinov2-small": "learns from the training collection; a download of 0.1 GB",
+    "hf:google/siglip-base-patch16-224": "zero-shot, from the class names · 0.8 GB",
+    "probe:hf:facebook/dinov2-small": "learns from the training collection · 0.1 GB",
 }
 
 
@@ -70,18 +70,24 @@ def needs_training(name: str) -> bool:
     return kind_of(name) in (Kind.BASELINE, Kind.PROBE)
 
 
+def names_a_file(name: str) -> bool:
+    """Whether its weights are in a file or folder of this computer's."""
+    pattern = _NAMES.get(kind_of(name))
+    return bool(pattern and (match := re.fullmatch(pattern, name, re.ASCII)) and any(match.groupdict().values()))
+
+
 def check_name(name: str, local_files: bool) -> None:
     """Refuse a malformed name, or one that points to a file unless that is allowed. Loads nothing."""
     if (kind := kind_of(name)) not in _NAMES:
         return
-    if not (match := re.fullmatch(_NAMES[kind], name, re.ASCII)):
+    if not re.fullmatch(_NAMES[kind], name, re.ASCII):
         if repository := re.fullmatch(r"(?:hf:)?(?:https://huggingface\.co/)?(\w[\w.-]*/\w[\w.-]*)/?", name):
             raise LaconicError(f"“{name}” is not a classifier's name. For Hugging Face, write hf:{repository[1]}")
         raise LaconicError(
             f"“{name}” is not a classifier's name. Give one like resnet50.a1_in1k (timm), torchvision:googlenet, "
             "hf:google/siglip-base-patch16-224, probe:hf:facebook/dinov2-small or chat:MODEL, or a plug-in's."
         )
-    if any(match.groupdict().values()) and not local_files:
+    if names_a_file(name) and not local_files:
         raise LaconicError(f"“{name}” names weights in a file on the server, which only an admin may do")
     if kind is Kind.CHAT:
         endpoint.check_model(name.removeprefix("chat:"))

@@ -28,6 +28,10 @@ def offered_models() -> list[str]:
     return [name.strip() for name in os.environ.get(MODELS, "").split(",") if name.strip()]
 
 
+def takes_any_model() -> bool:
+    return bool(os.environ.get(URL)) and not offered_models()
+
+
 def check_model(model: str) -> None:
     """Refuse a model that this installation could not ask. Sends nothing."""
     Endpoint.configured()

@@ -3,10 +3,14 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.html import format_html
 
 from classifiers import catalogue, plugins
 from classifiers.baselines import BASELINES
+from classifiers.chat import endpoint
+from classifiers.names import readable_name
 from experiments.domain.base.access import collections_for
+from experiments.domain.design.classifier_checks import why_no_imagenet
 from experiments.forms.merging import MergingForm
 from experiments.forms.study_design import Text
 from experiments.models import Collection, Observer, Study
@@ -17,9 +21,13 @@ LONGEST_NAME = 240  # a cross-test's cells add a suffix to it
 
 
 class ClassifiersForm(MergingForm, forms.Form):
-    networks = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    networks = forms.MultipleChoiceField(label="Models", required=False, widget=forms.CheckboxSelectMultiple)
     other_networks = Text(
-        "Other networks", "One a line: a timm name (efficientnet_b0.ra_in1k), or torchvision:googlenet.", 2, 5000
+        "Other models",
+        "One a line: hf:OWNER/MODEL from Hugging Face, a timm name such as efficientnet_b0.ra_in1k, or "
+        "torchvision:googlenet. Put probe: before an hf: or timm name to fit it to your classes.",
+        2,
+        5000,
     )
     baselines = forms.MultipleChoiceField(
         label="Simple baselines", choices=BASELINES.items(), required=False, widget=forms.CheckboxSelectMultiple
@@ -29,22 +37,31 @@ class ClassifiersForm(MergingForm, forms.Form):
         label="Training collection",
         required=False,
         empty_label="None",
-        help_text="What the baselines learn from. It needs every class, and may share no photo with the study.",
+        help_text="What probes and baselines learn from. It needs every class, and may share no photo with the study.",
     )
+    send_photos = forms.BooleanField(label="Yes, send the photos", required=False)  # shown only when it is needed
 
     def __init__(self, user: Any, data: Any, study: Study) -> None:
         self.user = user
         self.present = {observer.name: observer for observer in study.observers.select_related("training")}
         networks = [name for name in self.present if name not in BASELINES]
-        trainings = {name: observer.training_id for name, observer in self.present.items() if name in BASELINES}
-        initial = {"networks": networks, "baselines": list(trainings), "training": next(iter(trainings.values()), None)}
+        trainings = (each.training_id for each in self.present.values() if catalogue.needs_training(each.name))
+        baselines = [name for name in self.present if name in BASELINES]
+        initial = {"networks": networks, "baselines": baselines, "training": next(trainings, None)}
         super().__init__(data, initial=initial)
         fields: dict[str, Any] = self.fields
-        offered = dict.fromkeys([*catalogue.DEFAULT_NETWORKS, *plugins.installed(), *networks])
-        fields["networks"].choices = [(name, name) for name in offered]
+        imagenet_networks: tuple[str, ...] = catalogue.DEFAULT_NETWORKS
+        if reason := why_no_imagenet(study.class_set.mapping()):
+            imagenet_networks = ()
+            fields["networks"].help_text = f"ImageNet networks such as ResNet-50 are not offered: {reason}."
+        chat_models = [f"chat:{model}" for model in endpoint.offered_models()]
+        offered = [*imagenet_networks, *catalogue.SUGGESTED, *chat_models, *plugins.installed(), *networks]
+        fields["networks"].choices = [(name, _label(name)) for name in dict.fromkeys(offered)]
         fields["training"].queryset = collections_for(user) | Collection.objects.filter(
             pk__in=study.observers.values("training")
         )
+        if endpoint.takes_any_model():
+            fields["other_networks"].help_text += " chat:MODEL is a model at this site’s chat endpoint."
         if user.is_superuser:
             fields["other_networks"].help_text += " Add @FILE.safetensors for weights on the server."
 
@@ -68,10 +85,19 @@ class ClassifiersForm(MergingForm, forms.Form):
         """Those that the study is to have. The new ones are unsaved."""
         data = self.cleaned_data
         names = dict.fromkeys([*data["networks"], *data["other_networks"], *data["baselines"]])
-        retrained = BASELINES if "training" in self.changed_data else {}
+        trained = set(filter(catalogue.needs_training, names))
+        retrained = trained if "training" in self.changed_data else set()
         return [
             self.present[name]
             if name in self.present and name not in retrained
-            else Observer(name=name, training=data["training"] if name in BASELINES else None)
+            else Observer(name=name, training=data["training"] if name in trained else None)
             for name in names
         ]
+
+
+def _label(name: str) -> str:
+    readable = readable_name(name)
+    details = [name] * (readable != name) + [catalogue.SUGGESTED.get(name, "")]
+    if catalogue.kind_of(name) is catalogue.Kind.CHAT:
+        details.append("photos leave this site")
+    return format_html('<span>{} <small class="muted">{}</small></span>', readable, " · ".join(filter(None, details)))

@@ -1,11 +1,13 @@
-"""The settings page's three forms, checked and saved as one."""
+"""The settings page's four forms, checked and saved as one."""
 
 from copy import copy
 from typing import Any
 
 from experiments.domain.design import studies
+from experiments.domain.design.classifier_checks import chat_notices
 from experiments.forms.study_classifiers import ClassifiersForm
 from experiments.forms.study_design import DesignForm
+from experiments.forms.study_prompts import PromptsForm
 from experiments.forms.study_questions import QuestionsForm
 from experiments.models import Study
 from laconic.core.errors import LaconicError
@@ -14,15 +16,19 @@ from laconic.core.errors import LaconicError
 class Settings:
     def __init__(self, user: Any, data: Any, study: Study) -> None:
         self.study = copy(study)  # which takes the form's values as they are checked
+        studies.follow_classes(self.study)
         self.design = DesignForm(user, data, self.study)
         self.questions = QuestionsForm(data, study)
-        self.classifiers = ClassifiersForm(user, data, study)
-        self.forms = (self.design, self.questions, self.classifiers)
+        self.classifiers = ClassifiersForm(user, data, self.study)
+        self.prompts = PromptsForm(data, study)
+        self.forms = (self.design, self.questions, self.classifiers, self.prompts)
 
     def is_valid(self) -> bool:
         if any(not form.is_bound or form.errors for form in self.forms):
             return False
         self.study.questions = self.questions.questions
+        for name, value in self.prompts.cleaned_data.items():
+            setattr(self.study, name, value)
         studies.follow_classes(self.study)
         return True
 
@@ -30,9 +36,16 @@ class Settings:
         """The caller holds the study's lock. If this returns False nothing was saved, and the forms say why."""
         if not self.is_valid():
             return False
+        observers = self.classifiers.observers()
+        # A draft shows this notice beside its Open button. In an opened study, a chat model starts at once.
+        if not (self.study.is_draft or self.classifiers.cleaned_data["send_photos"]):
+            for notice in chat_notices(self.study, observers, self.study.cells.main().count()):
+                self.classifiers.add_error("send_photos", notice)
+            if self.classifiers.errors:
+                return False
         changed = self.design.changed_data + self.questions.changed_data
         try:
-            studies.save_settings(self.study, self.classifiers.observers(), changed)
+            studies.save_settings(self.study, observers, changed)
         except LaconicError as error:
             self.classifiers.add_error(None, str(error))
             return False

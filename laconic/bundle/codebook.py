@@ -283,9 +283,35 @@ OBSERVERS = Table(
         Column("observer", TEXT, "The classifier's name."),
         Column("source", TEXT, "Where the model comes from."),
         Column("weights_hash", TEXT, "The SHA-256 of its weights."),
-        Column("file", WORD, "A fitted baseline's path in the bundle. Networks are loaded by name."),
+        Column("file", WORD, "A fitted baseline's or probe's path in the bundle. Networks are loaded by name."),
+        Column("revision", TEXT, "The commit of the repository that its weights came from."),
+        Column("input_handling", TEXT, "What it saw of an image. Empty if it does not report that."),
+        Column("label_only", BOOLEAN, "TRUE if it names a class and gives no scores."),
     ],
     key=["observer"],
+)
+PROMPTS = Table(
+    "prompts",
+    "Prompts",
+    "The texts that zero-shot and chat models were given.",
+    [
+        Column("observer", TEXT, "The classifier's name."),
+        Column("label", TEXT, "The class that the prompt stands for. Empty for a chat model's question."),
+        Column("prompt", TEXT, "The text."),
+    ],
+    refers_to={"observers": ["observer"]},
+)
+CHAT_REPLIES = Table(
+    "chat_replies",
+    "Chat replies",
+    "What chat models said, word for word. `laconic verify` reads their answers from it.",
+    [
+        Column("observer", TEXT, "The classifier's name."),
+        Column("request", TEXT, "The SHA-256 of the model's source, the question and the pixels sent."),
+        Column("reply", TEXT, "Without any thinking that came before it."),
+    ],
+    key=["observer", "request"],
+    refers_to={"observers": ["observer"]},
 )
 
 MAIN_TABLES = (SESSIONS, TRIALS, ACTIONS, MACHINE_RESULTS, MODEL_VS_HUMAN)
@@ -299,5 +325,7 @@ SUPPORTING_TABLES = (
     SEARCH_PATHS,
     PHOTOS,
     OBSERVERS,
+    PROMPTS,
+    CHAT_REPLIES,
 )
 TABLES = {table.name: table for table in (*MAIN_TABLES, *SUPPORTING_TABLES)}

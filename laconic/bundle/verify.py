@@ -15,9 +15,9 @@ from typing import Any
 
 from PIL import Image
 
-from classifiers import baselines, catalogue
 from classifiers.mapping import ClassMapping
-from classifiers.protocol import Classifier, TraceableClassifier
+from classifiers.protocol import Classifier
+from laconic.bundle import classifiers
 from laconic.bundle.codebook import MACHINE_RESULTS, MINIMAL_IMAGES, OBSERVERS, PHOTOS, SEARCH_PATHS, VERDICTS
 from laconic.bundle.package import CHECKSUMS, DESCRIPTOR, FORMAT, PROTOCOL
 from laconic.bundle.reading import Folder, Row, member, open_bundle, read_rows, setting_of
@@ -135,23 +135,19 @@ class _Check:
         observers = {row["observer"]: row for row in read_rows(self.folder, OBSERVERS)}
         if unknown := models.keys() - observers.keys():
             raise LaconicError(f"The bundle has no classifier {min(unknown)}. It has: {', '.join(observers)}.")
+        square = self._protocol().get("machines_see_square", False)
         with_results = {row["observer"] for row in read_rows(self.folder, MACHINE_RESULTS)}
         for name in filter(with_results.__contains__, observers):
             try:
-                classifier = self._load(observers[name], models.get(name), mapping)
+                classifier = classifiers.load(self.folder, observers[name], models.get(name), mapping, square)
             except LaconicError as error:
                 self.report.unchecked.append(f"{name} could not be loaded: {error}")
                 continue
-            if classifier.weights_hash != observers[name]["weights_hash"]:
-                self.report.differences.append(f"{name}: its weights here are not those of the study")
-            self._classify(name, classifier, mapping.names, with_paths)
-
-    def _load(self, observer: Row, model: str | None, mapping: ClassMapping) -> TraceableClassifier:
-        if observer["file"]:
-            return baselines.loads(member(self.folder, observer["file"]).read_bytes())
-        if model is None and "@" in observer["observer"]:  # a bundle does not choose which of our files are opened
-            raise LaconicError("its weights were a file. Say where that is here, with --model NAME NETWORK@FILE.")
-        return catalogue.load(model or observer["observer"], mapping)
+            self.report.differences += (f"{name}: {x}" for x in classifiers.differences(classifier, observers[name]))
+            try:
+                self._classify(name, classifier, mapping.names, with_paths)
+            except LaconicError as error:
+                self.report.differences.append(f"{name}: {error}")
 
     def _classify(self, name: str, classifier: Classifier, names: tuple[str, ...], with_paths: bool) -> None:
         answers = {row["file"]: row["answer"] for row in read_rows(self.folder, VERDICTS) if row["observer"] == name}

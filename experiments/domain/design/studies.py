@@ -9,8 +9,9 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from experiments.domain.base import jobs
+from experiments.domain.design.classifier_checks import classifier_problems
 from experiments.domain.design.layout import digests_of, plan_cells
-from experiments.domain.design.readiness import assess, classifier_problems
+from experiments.domain.design.readiness import assess
 from experiments.models import Cell, Job, Observer, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
@@ -20,6 +21,8 @@ from laconic.core.reductions.plugins import Recorded
 EXITS = ("exit_completed", "exit_failed_checks", "exit_no_consent", "exit_screened_out")
 # What may change once a study has opened. Everything else would change the meaning of its data.
 UNFROZEN = ("name", "requires_signed_links", "judgements_wanted", "platform", "id_parameter", *EXITS)
+# These freeze when a classifier that reads them joins the opened study, which then keeps its own copy.
+PROMPTS = ("prompt_template", "class_prompts", "chat_question")
 
 
 def lock(study: Study) -> None:
@@ -123,7 +126,7 @@ def save_settings(study: Study, observers: list[Observer], changed: list[str]) -
     added = [observer for observer in observers if observer.pk is None]
     if added and (problems := list(classifier_problems(study, added, digests_of(study)))):
         raise LaconicError(" ".join(problems))
-    study.save(update_fields=None if study.is_draft else UNFROZEN)
+    study.save(update_fields=None if study.is_draft else (*UNFROZEN, *PROMPTS))
     if study.is_draft and not set(changed) <= set(UNFROZEN):
         discard_layout(study)
     set_observers(study, observers)

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
+from classifiers.names import readable_names
 from experiments.domain.base import jobs
 from experiments.models import Job, Study
 
@@ -31,6 +32,7 @@ class Work:
     failed: int = 0
     cancelled: int = 0
     seconds_left: float | None = None
+    devices: list[str] = field(default_factory=list)
     failures: list[dict[str, Any]] = field(default_factory=list)
 
 
@@ -56,12 +58,14 @@ def machine_work(study: Study) -> list[Work]:
             cancelled=Count("pk", filter=Q(status=status.CANCELLED)),
         )
     )
-    names: dict[int | None, str] = {None: "Frames for people"}
-    names.update(study.observers.values_list("pk", "name"))
+    observers = study.observers.in_bulk()
+    readable = readable_names(each.name for each in observers.values())
+    names = {None: "Frames for people"} | {pk: readable[each.name] for pk, each in observers.items()}
     found = {}
     for tally in tallies:
         observer = tally.pop("observer")
-        found[observer] = Work(observer, names.get(observer, ""), **tally)
+        devices = observers[observer].devices if observer in observers else []
+        found[observer] = Work(observer, names.get(observer, ""), devices=devices, **tally)
     for observer, seconds in _seconds_left(study).items():
         if observer in found:
             found[observer].seconds_left = seconds

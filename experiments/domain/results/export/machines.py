@@ -6,12 +6,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from classifiers.baselines import BASELINES
+from classifiers.catalogue import needs_training
 from experiments.domain.base import store
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.matched import matched_guesses
 from experiments.domain.results.export.measures import ratio
-from experiments.models import LadderScores, MachineResult, Observer, Study
+from experiments.models import ChatReply, LadderScores, MachineResult, Observer, Study
 from laconic.core.matched import name_of
 
 # Fewer than Django's usual 2,000, since a result's scores and path are some kilobytes each.
@@ -22,13 +22,27 @@ def scores_of(study: Study) -> QuerySet[LadderScores]:
     return LadderScores.objects.filter(observer__study=study).order_by("observer", "cell__photo", "cell")
 
 
-def baseline_file(observer: Observer) -> str:
-    """Where a fitted baseline lies, in the photo store and in a bundle alike."""
-    return store.baseline_name(observer.weights_hash) if observer.name in BASELINES and observer.weights_hash else ""
+def fitted_file(observer: Observer) -> str:
+    """Where a fitted baseline or probe lies, in the photo store and in a bundle alike."""
+    return store.baseline_name(observer.weights_hash) if needs_training(observer.name) and observer.weights_hash else ""
 
 
 def observers(study: Study) -> Iterator[tuple[Any, ...]]:
-    return ((each.name, each.source, each.weights_hash, baseline_file(each)) for each in study.observers.all())
+    for each in study.observers.all():
+        identity = each.name, each.source, each.weights_hash
+        yield *identity, fitted_file(each), each.revision, each.input_handling, each.label_only
+
+
+def prompts(study: Study) -> Iterator[tuple[Any, ...]]:
+    names = study.class_set.mapping().names
+    for observer in study.observers.all():
+        for label, prompt in zip([""] if observer.is_chat_model else names, observer.prompts, strict=False):
+            yield observer.name, label, prompt
+
+
+def chat_replies(study: Study) -> Iterator[tuple[Any, ...]]:
+    replies = ChatReply.objects.filter(observer__study=study).order_by("observer", "pk")
+    return replies.values_list("observer__name", "request", "reply").iterator()
 
 
 def results(study: Study) -> Iterator[tuple[Any, ...]]:

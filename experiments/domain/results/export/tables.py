@@ -21,6 +21,8 @@ ROWS: dict[str, Callable[[Study], Iterator[tuple[Any, ...]]]] = {
     "class_scores": machines.class_scores,
     "search_paths": machines.paths,
     "observers": machines.observers,
+    "prompts": machines.prompts,
+    "chat_replies": machines.chat_replies,
     "minimal_images": stimuli.images,
     "verdicts": stimuli.verdicts,
     "frames": stimuli.frames,
