@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest, PermissionDenied
@@ -42,15 +43,16 @@ def grid(request: HttpRequest, pk: int) -> HttpResponse:
 def _grid(request: HttpRequest, collection: Collection, form: GridForm, ticked: Sequence[int] = ()) -> HttpResponse:
     mapping = collection.class_set.mapping()
     counts = dict(form.of_every_class(collection).values_list("label").annotate(Count("pk")).order_by())
-    shown = form.photos(collection).order_by("label", "pk").prefetch_related("verdicts")
-    pages, label = Paginator(shown, PHOTOS_A_PAGE), form.cleaned_data["label"]
-    pages.count = counts.get(label, 0) if label else sum(counts.values())  # or it would run the filter again
+    matching = _ids(form.photos(collection))
+    page: Any = Paginator(matching, PHOTOS_A_PAGE).get_page(request.GET.get("page"))
+    page.object_list = (
+        Photo.objects.filter(pk__in=page.object_list).order_by("label", "pk").prefetch_related("verdicts")
+    )
     job = screening.screening_jobs(collection).order_by("pk").last()
-    curates = may_curate(request.user, collection)
     context = {
         "collection": collection,
-        "may_curate": curates,
-        "matching": _ids(form.photos(collection)) if curates else [],
+        "may_curate": may_curate(request.user, collection),
+        "matching": matching,
         "ticked": ticked,
         "form": form,
         "attribute_filters": form.attribute_filters(collection),
@@ -58,7 +60,7 @@ def _grid(request: HttpRequest, collection: Collection, form: GridForm, ticked: 
         "counts": (dict.fromkeys(mapping.names, 0) | counts).items(),  # retired photos may be of a former class
         "total": sum(counts.values()),
         "is_empty": not collection.photos.exists(),
-        "page": pages.get_page(request.GET.get("page")),
+        "page": page,
         "unscreened": screening.unscreened(collection).count() if all(mapping.members) else None,
         "screening": job,
         "is_screening": job and job.status in jobs.UNFINISHED,
@@ -67,7 +69,7 @@ def _grid(request: HttpRequest, collection: Collection, form: GridForm, ticked: 
 
 
 def _ids(chosen: QuerySet[Photo]) -> list[int]:
-    return sorted(chosen.values_list("pk", flat=True))
+    return list(chosen.order_by("label", "pk").values_list("pk", flat=True))
 
 
 def _act(request: HttpRequest, collection: Collection, form: GridForm) -> HttpResponse:

@@ -72,7 +72,7 @@ def test_a_photos_page_shows_its_four_ladders(client, own):
     photo = own.photos.first()
     ladders = client.get(f"/photos/{photo.pk}/").context["ladders"]
     assert set(ladders) == {"crop", "colour", "resolution", "combined"}
-    assert client.get(f"/photos/{photo.pk}/image.png", {"setting": ladders["combined"][3]}).status_code == 200
+    assert client.get(f"/photos/{photo.pk}/image.png", {"setting": str(ladders["combined"][3])}).status_code == 200
 
 
 def test_a_collection_moves_only_to_classes_that_fit_its_photos(client, own):
