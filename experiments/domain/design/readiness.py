@@ -46,7 +46,7 @@ def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readine
     return Readiness(
         photos=len(per_photo),
         cells=sum(per_photo),
-        participants=_participants_needed(study, per_photo),
+        participants=_participants_needed(study, draw, stimuli),
         problems=list(_problems(study, draw, names)),
         classifier_problems=[*classifier_problems(study, observers, draw.digests), *load_failures(observers)],
         notes=[
@@ -58,10 +58,13 @@ def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readine
     )
 
 
-def _participants_needed(study: Study, cells_by_photo: list[int]) -> int | None:
+def _participants_needed(study: Study, draw: Draw, stimuli: dict[int, list[Stimulus]]) -> int | None:
     if not study.judgements_wanted or not study.trials_per_person:
         return None
-    return people_needed([cells * study.judgements_wanted for cells in cells_by_photo], study.trials_per_person)
+    by_item: Counter[str | int] = Counter()
+    for pick in draw.main:
+        by_item[pick.met_as] += len(stimuli.get(pick.id, ())) * study.judgements_wanted
+    return people_needed(list(by_item.values()), study.trials_per_person)
 
 
 def is_being_imported(collection: Collection) -> bool:
@@ -85,10 +88,11 @@ def _problems(study: Study, draw: Draw, names: list[str]) -> Iterator[str]:
         yield f"The earlier study has none of the chosen images{after}. Choose others, or wait for its results."
     elif not draw.main:
         yield f"“{study.collection}” has no photos to show{after}. Add photos, or choose another collection."
-    elif study.trials_per_person > len(draw.main):
+    elif study.trials_per_person > (most := len({pick.met_as for pick in draw.main})):
+        things, one = ("photos", "a photo") if most == len(draw.main) else ("items", "an item")
         yield (
-            f"Each person is to have {study.trials_per_person} trials, but there are only {len(draw.main)} photos"
-            f"{after}, and nobody meets a photo twice. Lower the trials to {len(draw.main)}, or use more photos."
+            f"Each person is to have {study.trials_per_person} trials, but there are only {most} {things}"
+            f"{after}, and nobody meets {one} twice. Lower the trials to {most}, or use more photos."
         )
     elif len(draw.main) > MAX_PHOTOS:
         yield f"A study takes at most {MAX_PHOTOS:,} photos, not {len(draw.main):,}. Lower the photos per class."

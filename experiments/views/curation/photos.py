@@ -130,7 +130,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     elif request.method == "POST":
         raise PermissionDenied
     source = store.source(photo.digest)
-    ladders = {name: BUILT_IN[name].ladder(source, focus=photo.focus) for name in REDUCTIONS}
+    ladders = {name: list(map(str, BUILT_IN[name].ladder(source, focus=photo.focus))) for name in REDUCTIONS}
     context = {"photo": photo, "form": form, "ladders": ladders, "ring": max(photo.size) / 30}
     context["attributes"] = sorted(photo.attributes.items())
     return render(request, "collections/photo.html", context, status=400 if form and form.is_bound else 200)

@@ -25,11 +25,12 @@ EXCEL_ROWS = 2**20 - 1
 @study_view
 def page(request: HttpRequest, study: Study) -> HttpResponse:
     tables, counts = tables_of(study).values(), row_counts(study)
+    main = {table.name for table in MAIN_TABLES}
     context = {
         "study": study,
         "tab": "export",
-        "main_tables": [(table, counts.get(table.name)) for table in tables if table in MAIN_TABLES],
-        "other_tables": [(table, None) for table in tables if table not in MAIN_TABLES],
+        "main_tables": [(table, counts.get(table.name)) for table in tables if table.name in main],
+        "other_tables": [(table, None) for table in tables if table.name not in main],
         "is_empty": not any(counts.values()),
         "excel_rows": EXCEL_ROWS,
         "gaps": ask_and_list_gaps(study),

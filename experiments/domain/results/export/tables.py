@@ -7,6 +7,7 @@ from experiments.domain.base.snapshot import snapshot
 from experiments.domain.monitoring.watching import participants
 from experiments.domain.results.export import machines, model_vs_human, people, stimuli
 from experiments.domain.results.export.actions import action_lines
+from experiments.domain.results.export.photo_facts import FactColumns
 from experiments.models import Action, Study
 from laconic.bundle.codebook import ACTIONS, MODEL_VS_HUMAN, TABLES
 from laconic.bundle.table import Table
@@ -33,15 +34,22 @@ ROWS: dict[str, Callable[[Study], Iterator[tuple[Any, ...]]]] = {
 
 def tables_of(study: Study) -> dict[str, Table]:
     is_cross_test = study.traits.draws_on_source
-    return {name: table for name, table in TABLES.items() if is_cross_test or table is not MODEL_VS_HUMAN}
+    facts = FactColumns(study)
+    return {
+        name: facts.widened(table) for name, table in TABLES.items() if is_cross_test or table is not MODEL_VS_HUMAN
+    }
 
 
 def write_table(study: Study, table: Table, file: IO[bytes]) -> int:
     """Returns the number of rows under the header."""
-    count = 0
+    count, facts = 0, FactColumns(study)
+    table = facts.widened(table)
     file.write(csv_bytes([column.name for column in table.columns], []))
     with snapshot():
-        pieces = action_lines(study) if table is ACTIONS else table.lines(ROWS[table.name](study), study.is_simulated)
+        if table is ACTIONS:
+            pieces = action_lines(study)
+        else:
+            pieces = table.lines(facts.added_to(table, ROWS[table.name](study)), study.is_simulated)
         for lines in pieces:
             file.write(lines.csv)
             count += lines.rows
