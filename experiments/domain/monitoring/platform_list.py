@@ -11,7 +11,7 @@ from experiments.domain.play.enrolment import TURNED_BACK
 from experiments.domain.play.sessions import lock_study
 from experiments.models import PlatformList, Session, Study
 from laconic.core.errors import LaconicError
-from laconic.files.tables import Row, read_table
+from laconic.files.tables import NoHeader, Row, read_sheet, read_table, sheets_of
 
 ID_COLUMN = (
     "participant id",
@@ -68,14 +68,19 @@ def read_submissions(file: IO[bytes], known: set[str]) -> dict[str, str]:
     """Each id's status. The column of ids is the one that holds most of the known ids, whatever its name."""
 
     def name_columns(first: list[str]) -> list[str]:
-        """A bare list starts with an id. Anything else is a header, in words of the user's own."""
-        is_data = not known.isdisjoint(map(str.lower, first)) or (len(first) == 1 and bool(re.search(r"\d", first[0])))
-        return [ID_COLUMN[0], *map(str, range(1, len(first)))] if is_data else first
+        """A row with somebody's id is data. Any other is a header, in words of the user's own."""
+        return first if known.isdisjoint(map(str.lower, first)) else [ID_COLUMN[0], *map(str, range(1, len(first)))]
 
-    if not (rows := read_table(file, [ID_COLUMN], [STATUS_COLUMN], name_columns)):
-        raise LaconicError("the table has no rows under its header")
-    column = max(rows[0], key=lambda name: len(known.intersection(_ids(rows, name))))
     statuses: dict[str, str] = {}
+    try:
+        rows = read_table(file, [ID_COLUMN], [STATUS_COLUMN], name_columns)
+    except NoHeader:
+        # A bare list. The reader takes its first line for a header, which it is not if it looks like an id.
+        file.seek(0)
+        (first, *_), rows = read_sheet(next(iter(sheets_of(file).values()), b""), [])
+        if first in known or re.fullmatch(r"\S*\d\S*", first):
+            statuses[first] = ""
+    column = max(rows[0] if rows else [""], key=lambda name: len(known.intersection(_ids(rows, name))))
     for platform_id, row in zip(_ids(rows, column), rows, strict=True):
         status = " ".join(re.findall(r"[^\W_]+", row.get(STATUS_COLUMN[0], "").lower()))[:LONGEST_STATUS]
         if 0 < len(platform_id) <= LONGEST_ID and (platform_id not in statuses or status not in GAVE_UP_PLACE):

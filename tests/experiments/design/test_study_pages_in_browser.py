@@ -49,7 +49,7 @@ def test_from_an_empty_form_to_a_bonus_file(page, live_server):
 
     study = Study.objects.get()
     assert study.questions == [{"text": "Do you wear glasses?", "options": []}]
-    play(study, steps=1, platform_id="keen")
+    play(study, steps=1, platform_id=(keen := "5f" * 12))
     play(study, steps=1, platform_id="hasty", looked_ms=50)
     page.clock.fast_forward(5000)
     expect(page.locator("#finished")).to_have_text("2")
@@ -62,7 +62,28 @@ def test_from_an_empty_form_to_a_bonus_file(page, live_server):
     hasty.locator("summary").click()
     hasty.get_by_role("button", name="Exclude participant").click()
     expect(hasty).to_contain_text("Excluded")
-    page.get_by_label("I have paid no bonuses").check()
+    expect(hasty.locator(".help")).to_have_text("Inhuman speed")
+
+    page.get_by_role("link", name="Check against the platform").click()
+    listed = {
+        "name": "export.csv",
+        "mimeType": "text/csv",
+        "buffer": f"Participant id,Status\n{keen},APPROVED".encode(),
+    }
+    page.get_by_label("The platform’s export").set_input_files(listed)
+    page.get_by_role("button", name="Upload and compare").click()
+    page.get_by_label("hasty").check()
+    assert_accessible(page)
+    page.get_by_role("button", name="Erase those ticked").click()
+    assert_accessible(page)
+    page.get_by_role("button", name="Erase for good").click()
+    expect(hasty).to_contain_text("Erased")
+
+    page.get_by_role("link", name="Payment").click()
+    page.get_by_role("button", name="Make a bonus file").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the bonus file").click()
-    assert download.value.path().read_text() == "keen,0.20\n"
+        page.get_by_role("link", name="Download file").click()
+    assert download.value.path().read_text() == f"{keen},0.20\n"
+    page.get_by_role("button", name="Mark as paid").click()
+    expect(page.get_by_role("button", name="Not paid after all")).to_be_visible()
+    assert_accessible(page)
