@@ -84,7 +84,11 @@ def median(values: ArrayLike, photos: ArrayLike, people: ArrayLike | None = None
 
 
 def resample(
-    features: Floats | sparse.sparray, statistic: Statistic, photos: ArrayLike, people: ArrayLike | None = None
+    features: Floats | sparse.sparray,
+    statistic: Statistic,
+    photos: ArrayLike,
+    people: ArrayLike | None = None,
+    resamples: int = RESAMPLES,
 ) -> Spread:
     """The spread of any statistic of the column sums of `features`, which has one row a trial."""
     trials = features.shape[0]
@@ -94,13 +98,13 @@ def resample(
         value = statistic(np.asarray(features.sum(axis=0), dtype=float))
         if min(sizes) < FEWEST:
             return Spread(value, value * np.nan, value * np.nan, trials, min(sizes))
-        parts = [_variance(features, statistic, groups) for groups in groupings]
+        parts = [_variance(features, statistic, groups, resamples) for groups in groupings]
         variance = np.max(parts, axis=0)
         if people is not None:
             # Sorted first, so that the order of the rows makes no difference.
             lots = np.empty(trials, dtype=int)
             lots[np.lexsort(groupings)] = np.random.default_rng(SEED).permutation(trials) % MOST_LOTS
-            variance = np.maximum(variance, sum(parts) - _variance(features, statistic, lots))
+            variance = np.maximum(variance, sum(parts) - _variance(features, statistic, lots, resamples))
         # Satterthwaite's degrees of freedom.
         freedom = variance**2 / sum(part**2 / (size - 1) for part, size in zip(parts, sizes, strict=True))
     return Spread(value, variance, special.stdtrit(np.fmax(freedom, min(sizes) - 1), 0.975), trials, min(sizes))
@@ -145,12 +149,14 @@ def _resample_mean(values: Floats, photos: ArrayLike, people: ArrayLike | None) 
     return resample(features, lambda sums: sums[..., :1] / sums[..., 1:], photos, people)
 
 
-def _variance(features: Floats | sparse.sparray, statistic: Statistic, groups: NDArray[np.intp]) -> Floats:
+def _variance(
+    features: Floats | sparse.sparray, statistic: Statistic, groups: NDArray[np.intp], resamples: int
+) -> Floats:
     """The statistic's variance when whole groups are drawn with replacement."""
     size, trials = int(groups.max()) + 1, len(groups)
     sums = sparse.csr_array((np.ones(trials), (groups, np.arange(trials)))) @ features
     sums = sums.toarray() if sparse.issparse(sums) else sums
-    replicates = statistic(_draws(size) @ sums.astype(np.float32))
+    replicates = statistic(_draws(size)[:resamples] @ sums.astype(np.float32))
     defined = np.isfinite(replicates)
     count = defined.sum(axis=0)
     mean = replicates.sum(axis=0, where=defined, dtype=float) / count

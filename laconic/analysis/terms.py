@@ -22,6 +22,8 @@ WITHOUT_BLANK_LIKE = "-without-blank-like"
 
 SEED = 2020
 RESAMPLES = 2000
+# Where each resample takes a fit. They only estimate a variance, for which these are plenty.
+FIT_RESAMPLES = 500
 # With fewer people or photos than this there is no interval.
 FEWEST = matched.FEWEST
 

@@ -21,6 +21,7 @@ COMMANDS = {
     "export": ("export", "Write a study's data as tables or as one bundle."),
     "verify": ("verify", "Check a bundle's minimal images on this installation."),
     "agreement": ("agreement", "Compute accuracy and error consistency from trial files."),
+    "threshold": ("threshold", "Fit a psychometric curve to trial files, and print its threshold."),
     "challenge": ("challenge", "Predict on a challenge's test set, or score predictions."),
     "migrate": ("migrate", "Bring a server's database up to date."),
     "health": ("health", "Check the database, Redis and the photo store."),

@@ -1,0 +1,83 @@
+"""The maximum-likelihood logistic from chance to a free ceiling, fitted to many sets of counts at once.
+
+Inside this file x is scaled so that the levels run from 0 to 1.
+"""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from laconic.analysis.intervals import Floats
+
+# Limits that keep a fit finite. A flat line has no midpoint, and a clean step between two levels has no slope.
+MIDPOINTS = (-0.5, 1.5)
+LOG_SLOPES = (np.log(2), np.log(100))
+LEAST_HEIGHT = 0.01
+MOST_ROUNDS = 40
+SETTLED = 1e-5  # a gain in log likelihood that is too small to go on for
+
+# Each fit starts from the best of these, since the likelihood may have more than one peak.
+_STARTS = np.array(
+    list(product(np.linspace(-0.3, 1.3, 17), np.log([3, 6, 12, 25, 50]), (0.1, 0.3, 0.5, 0.7, 0.85, 0.97)))
+)
+_LEAST = np.array([MIDPOINTS[0], LOG_SLOPES[0], LEAST_HEIGHT])
+_MOST = np.array([MIDPOINTS[1], LOG_SLOPES[1], 1 - 1e-6])
+
+
+class Curve(NamedTuple):
+    """Each field has one value for each set of counts."""
+
+    midpoint: Floats
+    slope: Floats
+    ceiling: Floats
+
+
+def accuracy_at(x: Floats, curve: Curve, chance: float) -> Floats:
+    return chance + (curve.ceiling - chance) * special.expit(curve.slope * (x - curve.midpoint))
+
+
+def fit(x: Floats, hits: Floats, trials: Floats, chance: float, shown: tuple[float, float]) -> Curve:
+    """`hits` and `trials` are shaped (..., len(x)), and need not be whole. `shown` is the least and greatest level."""
+    shape, span = hits.shape[:-1], shown[1] - shown[0]
+    hits = hits.reshape(-1, len(x)).astype(float)
+    misses = trials.reshape(-1, len(x)) - hits
+    x = (x - shown[0]) / span
+    starts = _accuracies(x, _STARTS, chance)[0]
+    best = _STARTS[(hits @ np.log(starts).T + misses @ np.log1p(-starts).T).argmax(axis=1)]
+    midpoint, log_slope, height = (each.reshape(shape) for each in _climb(x, hits, misses, chance, best).T)
+    return Curve(shown[0] + span * midpoint, np.exp(log_slope) / span, chance + (1 - chance) * height)
+
+
+def _accuracies(x: Floats, fits: Floats, chance: float) -> tuple[Floats, Floats]:
+    """And the logistic itself, from 0 to 1. A fit is a midpoint, a log slope, and a height as a share of the most."""
+    rise = special.expit(np.exp(fits[:, 1:2]) * (x - fits[:, :1]))
+    return chance + (1 - chance) * fits[:, 2:] * rise, rise
+
+
+def _likelihood(accuracies: Floats, hits: Floats, misses: Floats) -> Floats:
+    return (hits * np.log(accuracies) + misses * np.log1p(-accuracies)).sum(axis=1)
+
+
+def _climb(x: Floats, hits: Floats, misses: Floats, chance: float, fits: Floats) -> Floats:
+    """Damped Fisher scoring within the limits. scipy's optimisers take one fit at a time, which is far slower."""
+    damping, going = np.full(len(fits), 0.01), np.arange(len(fits))
+    for _ in range(MOST_ROUNDS):
+        own, right, wrong = fits[going], hits[going], misses[going]
+        p, rise = _accuracies(x, own, chance)
+        steepness = (1 - chance) * own[:, 2:] * np.exp(own[:, 1:2]) * rise * (1 - rise)
+        change = np.stack([-steepness, steepness * (x - own[:, :1]), (1 - chance) * rise], axis=1)
+        gradient = (change @ (right / p - wrong / (1 - p))[..., None])[..., 0]
+        # A parameter that presses against its limit stays there.
+        is_free = ~(((own <= _LEAST) & (gradient < 0)) | ((own >= _MOST) & (gradient > 0)))
+        change *= is_free[..., None]
+        information = (change * ((right + wrong) / (p * (1 - p)))[:, None]) @ change.transpose(0, 2, 1)
+        information += np.eye(3) * (information * damping[going, None, None] + 1e-6)
+        tried = (own + np.linalg.solve(information, (gradient * is_free)[..., None])[..., 0]).clip(_LEAST, _MOST)
+        gain = _likelihood(_accuracies(x, tried, chance)[0], right, wrong) - _likelihood(p, right, wrong)
+        fits[going[gain > 0]] = tried[gain > 0]
+        damping[going] *= np.where(gain > 0, 0.3, 10)
+        if not (going := going[np.abs(gain) > SETTLED]).size:
+            break
+    return fits
