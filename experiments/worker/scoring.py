@@ -17,10 +17,9 @@ def score_ladders(batch: list[Job]) -> None:
     observer.study.check_encoder()
     names = observer.study.class_set.mapping().names
     cells = observer.study.cells.main().filter(photo=job.photo_id).select_related("photo").order_by("pk")
-    unscored = cells.exclude(ladder_scores__observer=observer)  # a simulated copy starts with its original's scores
     scored = []
     known: dict[AnySetting, np.ndarray] = {}
-    for cell in unscored:
+    for cell in cells:
         known = known or reuse.known_scores(observer, cell.photo.digest)
         scored.append(LadderScores.of(observer, cell, _scores(observer, cell, known), names))
     with jobs.finishing(job):

@@ -34,7 +34,7 @@ def command(slug: str, out: Path | None, overwrite: bool, classify: bool) -> Non
         raise LaconicError(f"{out} holds results already. Choose another folder, or add --overwrite.")
     out.mkdir(parents=True, exist_ok=True)
     report = _compute(study, classify)
-    answers = reports.answers(study, report).items()
+    answers = reports.answers(study, report).items() if report.facts["is_paired"] else []
     answer = "".join(f"{reduction.capitalize()}: {' '.join(sentences)}\n" for reduction, sentences in answers)
     files = dict(_files(study, report)) | ({"answer.txt": answer.encode()} if answer else {})
     for name in [] if overwrite else files:

@@ -85,25 +85,24 @@ def _simulated_copy(slug: str, site: str, with_machines: bool, like: str | None)
     from experiments.models import Job, Study
     from experiments.worker.foreground import SCORING
 
-    study = original = find_study(slug)
+    study = find_study(slug)
+    is_new = not study.is_simulated
     if like and study.traits.is_steered:
         raise LaconicError("--like needs a ladder: no classifier has scored the frames that steering leads to.")
     like = like and simulation.classifier_called(study, like)
     with transaction.atomic():
-        if not study.is_simulated:
+        if is_new:
             study = studies.copy_study(study, study.owner, simulated=True)
             if not (with_machines or like):
                 studies.set_observers(study, [])
         was_open = study.status == Study.Status.OPEN
         studies.open_study(study)
-        if study != original:
-            simulation.reuse_scores(original, study)
         studies.set_status(study, Study.Status.OPEN)  # if an earlier simulation closed it
     click.echo(f"The bots play “{study}”: {reverse('study', args=[study.slug])}", err=True)
     try:
         if like:
             work_through(study, SCORING, "Scoring photos")
-            if study != original and not with_machines:
+            if is_new and not with_machines:
                 jobs.cancel(study.jobs.filter(kind=Job.Kind.SEARCH))
         yield site.rstrip("/") + reverse("join", args=[study.link]), simulation.sight_of(study, like) if like else None
     finally:

@@ -1,6 +1,10 @@
 from xml.etree import ElementTree
 
-from laconic.analysis import figures
+import pytest
+
+from laconic.analysis import figures, fonts
+from laconic.core.errors import LaconicError
+from tests.services import missing
 
 NAN = float("nan")
 
@@ -48,3 +52,13 @@ def test_the_same_table_gives_the_same_file():
     for format in ("svg", "pdf"):
         first, second = (draw("information", [box("People", "people", 0.1)], ["People"], format) for _ in range(2))
         assert first == second
+
+
+def test_a_pdf_has_chinese_japanese_and_korean_letters_or_is_refused():
+    name = "猫 ねこ 고양이"
+    if fonts.fallbacks(frozenset(name)).missing:
+        missing("a font for these letters", "apt install fonts-noto-cjk")
+    pdf = draw("information", [box(name, "matched", 0.1)], ["People", name], "pdf")
+    assert b"CJK" in pdf and b"LastResort" not in pdf
+    with pytest.raises(LaconicError, match="No font on this computer"):
+        draw("information", [box("\U00013000\U00030000", "matched", 0.1)], ["People", "\U00013000\U00030000"], "pdf")

@@ -1,4 +1,4 @@
-"""Gives a simulated copy of a study the scores that its bots answer from."""
+"""Finds the classifier that bots are to see like, and what it made of a simulated study's frames."""
 
 from classifiers.names import readable_name
 from experiments.models import LadderScores, Study
@@ -17,26 +17,6 @@ def classifier_called(study: Study, name: str) -> str:
         raise LaconicError(f"“{name}” could be any of: {', '.join(found)}.")
     known = f"It has: {', '.join(names)}." if names else "It has none."
     raise LaconicError(f"The study has no classifier “{name}”. {known} Its Settings can add one.")
-
-
-def reuse_scores(study: Study, copy: Study) -> None:
-    """Call in the transaction that opens the copy, so that its classifiers need not judge the same frames again.
-
-    Whatever may have changed since is judged afresh: a cross-test's images, a plug-in's frames, a training set."""
-    if copy.class_set_id != study.class_set_id or study.traits.draws_on_source or study.plugin_reductions:
-        return
-    cells = {(cell.photo_id, cell.reduction, cell.focus): cell.pk for cell in copy.cells.main()}
-    earlier = {(cell.photo_id, cell.reduction, cell.focus): cell.pk for cell in study.cells.main()}
-    twins = {earlier[key]: cells[key] for key in cells.keys() & earlier.keys()}
-    for observer in copy.observers.filter(training=None):
-        scored = LadderScores.objects.filter(observer__study=study, observer__name=observer.name)
-        if kept := [each for each in scored if each.cell_id in twins]:
-            # If the weights have changed since, the job that loads them drops these scores.
-            observer.weights_hash = study.observers.get(name=observer.name).weights_hash
-            observer.save(update_fields=["weights_hash"])
-            for each in kept:
-                each.pk, each.observer, each.cell_id = None, observer, twins[each.cell_id]
-            LadderScores.objects.bulk_create(kept, batch_size=200)
 
 
 def sight_of(study: Study, name: str) -> Sight:
