@@ -35,6 +35,7 @@ from laconic.core.reductions import (
     original,
     parse_setting,
     reduction_named,
+    refusal,
     render,
 )
 from laconic.core.reductions.settings import rounded
@@ -192,8 +193,10 @@ def ladder(image: Photo, reduction: str) -> dict[AnySetting, Image.Image]:
 
 def reduction_name(typed: str) -> str:
     """Checked, and as Laconic spells it."""
-    name = typed.strip().lower()
-    return reduction_named("colour" if name == "color" else name).name
+    name = "colour" if typed.strip().lower() == "color" else typed.strip().lower()
+    if reason := refusal(name):
+        raise LaconicError(reason)
+    return name
 
 
 @lru_cache(maxsize=2)
