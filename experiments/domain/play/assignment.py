@@ -14,6 +14,7 @@ from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Cell, Session, Study, Trial
 from experiments.models.studies import UNREDUCED
+from laconic.core.errors import LaconicError
 from laconic.core.reductions import AnySetting, setting_from
 
 
@@ -30,6 +31,7 @@ class Choice(NamedTuple):
     cell_id: int
     photo_id: int
     role: str
+    reduction: str
     frames_json: str | None
 
 
@@ -61,9 +63,17 @@ COUNT_UNMET = f"""
     SELECT COUNT(DISTINCT NULLIF(item, '')) + COUNT(DISTINCT CASE WHEN item = '' THEN photo_id END) FROM {UNMET_CELLS}
 """
 CHOICE_COLUMNS = named_sql.columns(
-    Choice._fields, cell_id="id", photo_id="photo_id", role="role", frames_json="CAST(frames AS TEXT)"
+    Choice._fields,
+    cell_id="id",
+    photo_id="photo_id",
+    role="role",
+    reduction="reduction",
+    frames_json="CAST(frames AS TEXT)",
 )
-CANDIDATES = f"SELECT {CHOICE_COLUMNS} FROM {UNMET_CELLS} AND reduction IN (%(reductions)s)"
+CANDIDATES = f"""
+    SELECT {CHOICE_COLUMNS} FROM {UNMET_CELLS} AND reduction IN (%(reductions)s)
+      AND (reduction NOT IN (%(failing)s) OR frames IS NOT NULL)
+"""
 LEAST_JUDGED = f"{CANDIDATES} ORDER BY taken, lottery LIMIT 1"
 ANY_CANDIDATE = f"{CANDIDATES} ORDER BY RANDOM() LIMIT 1"
 BEGIN_TRIAL = """
@@ -126,6 +136,22 @@ def _session(token: str) -> Session:
 
 
 def _choose(rules: Rules, session: Session, history: list[Met]) -> Choice | None:
+    """A plug-in's ladder is given out only once it is stored, so that one that has gone or fails stops nobody."""
+    failing = [""]  # SQL has no empty list
+    while choice := _next_cell(rules, session, history, failing):
+        if choice.frames_json or choice.reduction not in rules.study.plugin_reductions:
+            return choice
+        try:
+            frames = ensure_frames(Cell.objects.select_related("photo", "study").get(pk=choice.cell_id))
+            return choice._replace(frames_json=json.dumps(frames))
+        except LaconicError:
+            if session.is_preview:  # its researcher should see why
+                raise
+            failing.append(choice.reduction)
+    return None
+
+
+def _next_cell(rules: Rules, session: Session, history: list[Met], failing: list[str]) -> Choice | None:
     study = rules.study
     elsewhere = earlier_studies.session_ids(study, session.platform_id)
     # A preview takes no slots, so by the counts it would meet the same photos every time.
@@ -140,7 +166,7 @@ def _choose(rules: Rules, session: Session, history: list[Met]) -> Choice | None
             avoided.append([session.pk])
         for session_ids, reductions in product(avoided, (due, study.reductions)):
             wanted = {"study": study.pk, "role": str(role), "reductions": [UNREDUCED, *reductions]}
-            if rows := named_sql.run(sql, sessions=session_ids, **wanted):
+            if rows := named_sql.run(sql, sessions=session_ids, failing=failing, **wanted):
                 return Choice._make(rows[0])
     return None
 
