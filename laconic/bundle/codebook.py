@@ -6,20 +6,25 @@ SESSION = Column("session", INTEGER, "One participant's session. It is no platfo
 POSITION = Column("position", INTEGER, "The trial's place in its session, from 0.")
 PHOTO = Column("photo", INTEGER, "The photo's id in photos.csv.")
 LABEL = Column("label", TEXT, "The photo's true class, as it was when the study opened.")
-REDUCTION = Column("reduction", WORD, "crop, colour, resolution or combined; none for a photo that is shown whole.")
+REDUCTION = Column("reduction", WORD, "Such as crop or noise; none for a photo that is shown whole.")
 ORIGIN = Column("origin", TEXT, "In a cross-test, whose image was shown: original, people or a classifier. Else empty.")
 ROLE = Column(
     "role", WORD, "main, practice or catch; or erased, for a cross-test's image whose finder has since withdrawn."
 )
 OBSERVER = Column("observer", TEXT, "The classifier's name in observers.csv.")
 STEP = Column("step", INTEGER, "The frame's number. 0 is the void, or the only frame of a cross-test or catch trial.")
-SETTING = (
+SIX = (
     Column("crop_left", INTEGER, "The crop's first column, in pixels of the original, from 0."),
     Column("crop_top", INTEGER, "The crop's first row."),
     Column("crop_right", INTEGER, "The column after the crop's last."),
     Column("crop_bottom", INTEGER, "The row after the crop's last."),
     Column("scale", INTEGER, "The resolution: the long side that the whole photo would have, in pixels."),
     Column("levels", INTEGER, "Levels in each colour channel, from 1 to 256."),
+)
+SETTING = (
+    *SIX,
+    Column("graded_level", NUMBER, "A graded reduction's, in place of the six above. protocol.json has its unit."),
+    Column("plugin_version", TEXT, "Of a plug-in reduction. Else empty."),
 )
 BYTES = Column("bytes", INTEGER, "The image's size as a PNG, by the study's encoder.")
 ORIGINAL_BYTES = Column("original_bytes", INTEGER, "The bytes of the whole photo. Empty until its ladder is rendered.")
@@ -29,6 +34,7 @@ MEASURES = (
     BYTES,
     ORIGINAL_BYTES,
     Column("ratio", NUMBER, "bytes / original_bytes."),
+    Column("raw_bits", NUMBER, "width × height × 3 × log2(levels). Empty for a graded reduction."),
 )
 VIEWING = (
     Column("looked_ms", INTEGER, "Milliseconds on screen with the tab in view, by the browser's clock."),
@@ -38,10 +44,18 @@ VIEWING = (
 )
 
 
+def _amounts(kind: str, of: str) -> tuple[Column, ...]:
+    return (
+        Column(f"{kind}_bytes", INTEGER, of),
+        Column(f"{kind}_ratio", NUMBER, f"{kind}_bytes / original_bytes."),
+        Column(f"{kind}_raw_bits", NUMBER, "Its pixels × 3 × log2 of its colour levels. Empty for a graded reduction."),
+        Column(f"{kind}_graded_level", NUMBER, "Its level, in a graded reduction."),
+    )
+
+
 def _found(kind: str, name: str) -> tuple[Column, ...]:
     return (
-        Column(f"{kind}_bytes", INTEGER, f"Of the {name}. Empty where the photo has none."),
-        Column(f"{kind}_ratio", NUMBER, f"{kind}_bytes / original_bytes."),
+        *_amounts(kind, f"Of the {name}. Empty where the photo has none."),
         Column(f"{kind}_blank_like", BOOLEAN, f"Whether a blank of the {name}'s mean colour gets the true class too."),
     )
 
@@ -135,8 +149,7 @@ MACHINE_RESULTS = Table(
         ),
         Column("matched_answer", TEXT, "Its one guess, made on that frame. Empty for a tie."),
         Column("matched_right", BOOLEAN, "Whether that guess was the label."),
-        Column("matched_bytes", INTEGER, "Of that frame."),
-        Column("matched_ratio", NUMBER, "matched_bytes / original_bytes."),
+        *_amounts("matched", "Of that frame."),
         *_found("minimal", "minimal image"),
         *_found("confident", "confident minimal image"),
         Column("evaluations", INTEGER, "How many images the search had classified."),
@@ -272,6 +285,8 @@ PHOTOS = Table(
         Column("licence", TEXT, "The terms that it came under."),
         Column("url", TEXT, "Where it came from."),
         Column("changes", TEXT, "How it differs from the credited work."),
+        Column("focus_x", INTEGER, "The column about which its crops grew, from 0. Empty for the centre."),
+        Column("focus_y", INTEGER, "The row."),
     ],
     key=["photo"],
 )

@@ -48,6 +48,7 @@ Tables are UTF-8, with commas. Times are UTC. The results rest on the trials who
 SIMULATED = "\nSIMULATED: bots, not people, took part in this study.\n"
 WITH_IMAGES = """photos/           the originals. Their credits and licences, in photos.csv, cover images/ too.
 images/           the minimal images, at their own size
+plugin-frames/    if the study has plug-in reductions, their frames, as PHOTO/REDUCTION/LEVEL.png
 
 To render, measure and classify every image again: laconic verify BUNDLE"""
 WITHOUT_IMAGES = "\nThis package holds the tables alone. The files that they name are in the full bundle."

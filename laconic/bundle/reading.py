@@ -8,11 +8,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from laconic.bundle.codebook import SETTING
+from laconic.bundle.codebook import SIX
 from laconic.bundle.package import DESCRIPTOR
 from laconic.bundle.table import BOOLEAN, INTEGER, NUMBER, TEXT, Table
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import Setting
+from laconic.core.reductions import AnySetting, Grade, Setting, is_reproducible
 from laconic.files.spreadsheet import unguarded
 
 Folder = Path | zipfile.Path
@@ -35,8 +35,17 @@ def read_rows(folder: Folder, table: Table) -> Iterator[Row]:
             yield {name: read(row.get(name, "")) for name, read in readers.items()}
 
 
-def setting_of(row: Row) -> Setting:
-    return Setting(*(row[column.name] for column in SETTING))
+def setting_of(row: Row) -> AnySetting:
+    if row.get("graded_level") is not None:
+        return Grade(row["reduction"], row["graded_level"], row["plugin_version"])
+    return Setting(*(row[column.name] for column in SIX))
+
+
+def plugin_frame_file(row: Row) -> str:
+    """Where a bundle keeps the image of a row of frames or of a path. Empty if it can be rendered from the photo."""
+    if is_reproducible(setting_of(row)):
+        return ""
+    return f"plugin-frames/{row['photo']}/{row['reduction']}/{row['graded_level']:g}.png".replace("+", "")
 
 
 def open_bundle(path: Path) -> Folder:

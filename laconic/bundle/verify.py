@@ -18,13 +18,13 @@ from PIL import Image
 from classifiers.mapping import ClassMapping
 from classifiers.protocol import Classifier
 from laconic.bundle import classifiers
-from laconic.bundle.codebook import MACHINE_RESULTS, MINIMAL_IMAGES, OBSERVERS, PHOTOS, SEARCH_PATHS, VERDICTS
+from laconic.bundle.codebook import FRAMES, MACHINE_RESULTS, MINIMAL_IMAGES, OBSERVERS, PHOTOS, SEARCH_PATHS, VERDICTS
 from laconic.bundle.package import CHECKSUMS, DESCRIPTOR, FORMAT, PROTOCOL
-from laconic.bundle.reading import Folder, Row, member, open_bundle, read_rows, setting_of
+from laconic.bundle.reading import Folder, Row, member, open_bundle, plugin_frame_file, read_rows, setting_of
 from laconic.bundle.verdicts import CRITERIA, Disagreement, Referee
 from laconic.core.entropy import ENCODER, png_bytes
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import is_valid, original, render
+from laconic.core.reductions import is_valid, original, plugins, render
 from laconic.core.source import LONG_SIDE, digest
 
 # Passes on what it is given, showing how far it has come: (items, total, description).
@@ -77,6 +77,7 @@ class _Check:
             raise LaconicError("This bundle is from a newer Laconic. Upgrade, then verify it.")
         report.study, report.simulated = self.descriptor["title"], self.descriptor["laconic"]["simulated"]
         self.sound: list[tuple[Row, list[Row]]] = []  # the photos that are as recorded, each with its images
+        self.absent: set[str] = set()  # the plug-in reductions that cannot draw here as they did
 
     def files(self) -> None:
         resources = self.descriptor["resources"]
@@ -99,8 +100,10 @@ class _Check:
         photos, by_photo = {row["photo"]: row for row in read_rows(self.folder, PHOTOS)}, defaultdict(list)
         for image in read_rows(self.folder, MINIMAL_IMAGES):
             by_photo[image["photo"]].append(image)
+        kept = self._plugin_frames()
         for key, photo in self.track(photos.items(), len(photos), "Rendering"):
             source, images = self._picture(photo["file"]), by_photo.pop(key, [])
+            images += kept[key]
             if source is None or digest(source) != photo["digest"]:
                 self.report.differences.append(
                     f"{photo['file']}: is not the photo of the study; its images are skipped"
@@ -110,15 +113,36 @@ class _Check:
                 for image in images:
                     self.report.images += 1
                     self.report.differences += (f"{image['file']}: {x}" for x in self._faults(image, source, whole))
-                self.sound.append((photo, [image for image in images if is_valid(source.size, setting_of(image))]))
+                judged = [image for image in images if "kind" in image and image["reduction"] not in self.absent]
+                self.sound.append((photo, [image for image in judged if is_valid(source.size, setting_of(image))]))
         self.report.differences += (f"photos.csv: lacks photo {key}, which has images" for key in by_photo)
+
+    def _plugin_frames(self) -> defaultdict[int, list[Row]]:
+        """By photo, the frames that the bundle holds because a plug-in drew them."""
+        frames, records = defaultdict(list), self._protocol().get("plugin_reductions", {})
+        for name, record in records.items():
+            if reason := plugins.why_absent(name, record["version"]):
+                self.absent.add(name)
+                self.report.unchecked.append(f"{reason} Its stored frames were measured, but not drawn or classified.")
+        for row in read_rows(self.folder, FRAMES) if records else ():
+            if file := plugin_frame_file(row):
+                frames[row["photo"]].append(row | {"file": file})
+        return frames
 
     def _faults(self, image: Row, source: Image.Image, whole: int | None) -> Iterator[str]:
         """`whole` is the bytes of the source, or None where counts cannot be compared."""
         if not is_valid(source.size, setting := setting_of(image)):
             yield f"the setting {setting} does not fit its photo"
             return
-        rendered, stored = render(source, setting), self._picture(image["file"])
+        try:
+            kept = plugin_frame_file(image) if image["reduction"] in self.absent else ""
+            rendered, stored = self._picture(kept) if kept else render(source, setting), self._picture(image["file"])
+        except LaconicError as error:
+            yield f"cannot be rendered: {error}"
+            return
+        if rendered is None:
+            yield f"its frame {kept} cannot be read"
+            return
         if stored is None or digest(stored) != digest(rendered):
             yield f"rendering {setting} here gives other pixels"
         measured: dict[str, float] = {"width": rendered.width, "height": rendered.height}

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from laconic.bundle import verify as verifying
-from laconic.bundle.codebook import SETTING
+from laconic.bundle.codebook import SIX
 from laconic.bundle.verdicts import Referee
 from laconic.bundle.verify import verify
 from laconic.cli import main
@@ -128,7 +128,7 @@ def test_rounding_is_a_close_call_and_no_difference():
             return np.array([[0.49999, 0.50001]])
 
     referee = Referee(Undecided(), ["lion", "wolf"], Image.new("RGB", (4, 4)), "lion")
-    (disagreement,) = referee.answer(dict(zip((c.name for c in SETTING), original((4, 4)), strict=True)), "it", "lion")
+    (disagreement,) = referee.answer(dict(zip((c.name for c in SIX), original((4, 4)), strict=True)), "it", "lion")
     assert disagreement.is_rounding
 
 

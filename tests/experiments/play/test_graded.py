@@ -56,7 +56,9 @@ def bundle(study, folder):
 
 
 def test_a_study_outlives_its_plug_in_and_its_cache(client, owner, install, tmp_path):
-    study = make_study(owner=owner, per_class=1, trials_per_person=3, reductions=["noise", "fog"], baselines=["knn"])
+    study = make_study(
+        owner=owner, per_class=1, trials_per_person=3, reductions=["noise", "fog"], baselines=["mean-image"]
+    )
     run_jobs()
     for steps in (1, 3, 5):
         play(study, steps=steps)
@@ -160,7 +162,7 @@ def test_crops_grow_about_the_focus_that_the_photo_had_at_opening(kind):
     study = make_study(collection=collection, kind=kind, reductions=["crop", "patches"])
     collection.photos.update(focus_x=40, focus_y=2)
     session = play(study, steps=3)
-    assert session.trials.filter(setting="patches:0.125").count() == 2
+    assert session.trials.filter(setting="patches:0.15").count() == 2
     crops = Action.objects.filter(trial__cell__reduction="crop").values_list("setting", flat=True)
     assert len(crops) == 8
     assert all(box.left <= 4 < box.right < 40 and 2 < box.top <= 30 < box.bottom for box in map(parse_setting, crops))

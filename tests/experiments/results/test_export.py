@@ -138,7 +138,7 @@ def test_any_text_survives(awkward_study, tmp_path):
     # As docs/data.md says to.
     answers = frame(awkward_study, "answers").answer
     assert answers.str.replace(r"(^|[;\r\n])'", r"\1", regex=True).tolist() == AWKWARD
-    trials, last_actions = frame(awkward_study, "trials"), frame(awkward_study, "actions").dropna()
+    trials, last_actions = frame(awkward_study, "trials"), frame(awkward_study, "actions").dropna(subset="choice")
     assert trials.label.tolist() == last_actions.choice.tolist()
     assert frictionless.validate(str(tmp_path / "bundle.zip")).flatten(["message"]) == []
 

@@ -7,14 +7,14 @@ from itertools import islice
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from experiments.models import Action, Photo, Study
+from experiments.domain.results.export.measures import setting_values
+from experiments.models import Action, Study
 from laconic.bundle.table import TIME_LENGTH, TRUTH, Lines
-from laconic.core.reductions import extent, parse_setting
+from laconic.core.reductions import parse_setting
 from laconic.files.spreadsheet import ROWS_AT_ONCE, csv_lines, guarded
 
 
 def action_lines(study: Study) -> Iterator[Lines]:
-    photos = Photo.objects.filter(pk__in=study.cells.values("photo")).only("width", "height").in_bulk()
     simulated, ratio_field = TRUTH[study.is_simulated], lru_cache(str)
 
     @cache
@@ -22,14 +22,14 @@ def action_lines(study: Study) -> Iterator[Lines]:
         return choice and _fields(guarded(choice))
 
     @lru_cache(maxsize=2**16)
-    def setting_fields(photo: int, setting: str) -> str:
-        return _fields(*extent(photos[photo].size, parse_setting(setting)))
+    def setting_fields(setting: str) -> str:
+        return _fields(*setting_values(parse_setting(setting)))
 
     rows = (
         Action.objects.filter(trial__session__study=study, trial__session__is_preview=False)
         .order_by("trial__session", "trial__position", "step")
         .values_list(
-            *("trial__session", "trial__position", "trial__photo", "step", "kind", "choice", "setting", "bytes"),
+            *("trial__session", "trial__position", "step", "kind", "choice", "setting", "bytes"),
             *("looked_ms", "away_ms", "display_size", "pixel_ratio"),
             Cast("at", TextField()),  # making a datetime of it would take longer than all the rest
         )
@@ -37,9 +37,9 @@ def action_lines(study: Study) -> Iterator[Lines]:
     )
     # In the codebook's order. The other fields are numbers and our own words, which need no quotes.
     lines = (
-        f"{session},{position},{step},{kind},{choice_field(choice)},{setting_fields(photo, setting)},{size},"
+        f"{session},{position},{step},{kind},{choice_field(choice)},{setting_fields(setting)},{size},"
         f"{looked},{away},{display},{ratio_field(ratio)},{at[:TIME_LENGTH]},{simulated}\r\n"
-        for session, position, photo, step, kind, choice, setting, size, looked, away, display, ratio, at in rows
+        for session, position, step, kind, choice, setting, size, looked, away, display, ratio, at in rows
     )
     while batch := list(islice(lines, ROWS_AT_ONCE)):
         yield Lines(len(batch), "".join(batch).encode())

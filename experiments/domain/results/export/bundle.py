@@ -11,8 +11,8 @@ from experiments.domain.results.export.protocol import protocol
 from experiments.domain.results.export.tables import stem, tables_of, write_table
 from experiments.models import Study
 from laconic.bundle import package
-from laconic.bundle.codebook import MINIMAL_IMAGES, OBSERVERS, PHOTOS
-from laconic.bundle.reading import read_rows, setting_of
+from laconic.bundle.codebook import FRAMES, MINIMAL_IMAGES, OBSERVERS, PHOTOS, SEARCH_PATHS
+from laconic.bundle.reading import plugin_frame_file, read_rows, setting_of
 from laconic.core.errors import LaconicError
 from laconic.files.zips import zip_chunks
 
@@ -25,7 +25,7 @@ def bundle_chunks(study: Study, with_images: bool = True) -> Iterator[bytes]:
     """The zip, piece by piece."""
     with TemporaryDirectory(prefix="laconic-export-") as name:
         folder, tables = Path(name), tables_of(study).values()
-        files = _files(folder) if with_images else None
+        files = _files(study, folder) if with_images else None
         try:
             yield from zip_chunks(package.members(tables, lambda: _gather(study, folder), files))
         except FileNotFoundError as error:
@@ -43,7 +43,7 @@ def _gather(study: Study, folder: Path) -> tuple[dict[str, Any], list[package.Wr
         return protocol(study), written
 
 
-def _files(folder: Path) -> Iterator[tuple[str, bytes]]:
+def _files(study: Study, folder: Path) -> Iterator[tuple[str, bytes]]:
     """Exactly those that the tables name, whatever the study has gathered since."""
     digests = {}
     for photo in read_rows(folder, PHOTOS):
@@ -51,4 +51,10 @@ def _files(folder: Path) -> Iterator[tuple[str, bytes]]:
         yield photo["file"], store.read(store.source_name(photo["digest"]))
     for image in read_rows(folder, MINIMAL_IMAGES):
         yield image["file"], store.frame_png(digests[image["photo"]], setting_of(image))
+    written = {""}
+    for table in (FRAMES, SEARCH_PATHS) if study.plugin_reductions else ():
+        for row in read_rows(folder, table):
+            if (file := plugin_frame_file(row)) not in written:
+                written.add(file)
+                yield file, store.frame_png(digests[row["photo"]], setting_of(row))
     yield from ((row["file"], store.read(row["file"])) for row in read_rows(folder, OBSERVERS) if row["file"])

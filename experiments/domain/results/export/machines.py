@@ -10,9 +10,10 @@ from classifiers.catalogue import needs_training
 from experiments.domain.base import store
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.matched import matched_guesses
-from experiments.domain.results.export.measures import ratio
-from experiments.models import ChatReply, LadderScores, MachineResult, Observer, Study
+from experiments.domain.results.export.measures import Values, amounts, setting_values
+from experiments.models import Cell, ChatReply, LadderScores, MachineResult, Observer, Study
 from laconic.core.matched import name_of
+from laconic.core.reductions import parse_setting, setting_from
 
 # Fewer than Django's usual 2,000, since a result's scores and path are some kilobytes each.
 RESULTS_AT_ONCE = 200
@@ -47,7 +48,7 @@ def chat_replies(study: Study) -> Iterator[tuple[Any, ...]]:
 
 def results(study: Study) -> Iterator[tuple[Any, ...]]:
     """A row appears once its ladder is scored, and its search's columns are empty until that has ended."""
-    cells, names = study.cells.main().in_bulk(), dict(study.observers.values_list("pk", "name"))
+    cells, names = study.cells.main().select_related("photo").in_bulk(), dict(study.observers.values_list("pk", "name"))
     guesses = matched_guesses(study)
     found = MachineResult.objects.filter(observer__study=study).defer("path")
     searches = {(search.observer_id, search.cell_id): search for search in found}
@@ -55,14 +56,18 @@ def results(study: Study) -> Iterator[tuple[Any, ...]]:
     for observer_id, cell_id, last_answer in scores_of(study).values_list("observer", "cell", "last_frame_answer"):
         cell, guess = cells[cell_id], guesses[observer_id, cell_id]
         search = searches.get((observer_id, cell_id), unsearched)
-        whole, size = cell.original_bytes, ensure_frames(cell)[guess.step][1]
+        whole, matched = cell.original_bytes, ensure_frames(cell)[guess.step]
         yield (
             *(names[observer_id], cell.photo_id, cell.label, cell.reduction, cell.origin, whole, last_answer),
-            *(guess.step, guess.answer, guess.answer == cell.label, size, ratio(size, whole)),
-            *(search.minimal_bytes, ratio(search.minimal_bytes, whole), search.minimal_blank_like),
-            *(search.confident_bytes, ratio(search.confident_bytes, whole), search.confident_blank_like),
+            *(guess.step, guess.answer, guess.answer == cell.label, *amounts(cell.photo.size, *matched, whole)),
+            *(*_found(cell, search.minimal_setting, search.minimal_bytes), search.minimal_blank_like),
+            *(*_found(cell, search.confident_setting, search.confident_bytes), search.confident_blank_like),
             *(search.evaluations, search.search_version, guess.caution if isfinite(guess.caution) else None),
         )
+
+
+def _found(cell: Cell, setting: str, size: int | None) -> Values:
+    return amounts(cell.photo.size, parse_setting(setting) if setting else None, size, cell.original_bytes)
 
 
 def frame_scores(study: Study) -> Iterator[tuple[Any, ...]]:
@@ -90,4 +95,4 @@ def paths(study: Study) -> Iterator[tuple[Any, ...]]:
     found = MachineResult.objects.filter(observer__study=study).order_by("observer", "cell__photo", "cell")
     rows = found.values_list("observer__name", "cell__photo", "cell__reduction", "path")
     for *key, path in rows.iterator(RESULTS_AT_ONCE):
-        yield from ((*key, move, *setting) for move, setting in enumerate(path))
+        yield from ((*key, move, *setting_values(setting_from(setting))) for move, setting in enumerate(path))

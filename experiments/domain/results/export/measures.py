@@ -1,10 +1,27 @@
-from laconic.core.reductions import Setting, Size, rendered_size
+from laconic.core.reductions import AnySetting, Grade, Setting, Size, rendered_size
+from laconic.core.reductions.measures import LEVEL, RATIO, RAW_BITS, Frame
+
+Values = tuple[float | str | None, ...]
+_NO_SIX = (None,) * len(Setting._fields)
 
 
-def ratio(size: int | None, original_bytes: int | None) -> float | None:
-    return size / original_bytes if size and original_bytes else None
+def setting_values(setting: AnySetting) -> Values:
+    """For the codebook's SETTING."""
+    if isinstance(setting, Grade):
+        return *_NO_SIX, setting.level, setting.version
+    return *setting, None, ""
 
 
-def measures(photo_size: Size, setting: Setting, size: int, original_bytes: int | None) -> tuple[float | None, ...]:
+def measures(photo_size: Size, setting: AnySetting, size: int, original_bytes: int | None) -> Values:
     """An image's values for the codebook's SETTING and MEASURES."""
-    return *setting, *rendered_size(photo_size, setting), size, original_bytes, ratio(size, original_bytes)
+    frame = Frame(photo_size, setting, size, original_bytes)
+    sizes = *rendered_size(photo_size, setting), size, original_bytes
+    return *setting_values(setting), *sizes, RATIO.of(frame), RAW_BITS.of(frame)
+
+
+def amounts(photo_size: Size, setting: AnySetting | None, size: int | None, original_bytes: int | None) -> Values:
+    """An image's bytes, ratio, raw bits and graded level, or four blanks if there is no image."""
+    if setting is None or size is None:
+        return None, None, None, None
+    frame = Frame(photo_size, setting, size, original_bytes)
+    return size, RATIO.of(frame), RAW_BITS.of(frame), LEVEL.of(frame)

@@ -5,6 +5,7 @@ from typing import Any
 
 from experiments.domain.results.completeness import gaps
 from experiments.models import Study
+from laconic.core.reductions import Reduction
 
 # Named one by one, so that no secret can slip in: the link lets anybody play, and an exit earns a payment.
 SETTINGS = (
@@ -12,6 +13,7 @@ SETTINGS = (
     *("photos_per_class", "seed", "trials_per_person", "judgements_wanted", "practice_trials", "catch_trials"),
     *("ladder_steps", "display_size", "may_shrink", "feedback", "time_limit", "bonus_per_100_points", "platform"),
     *("consent_text", "consent_version", "instructions_text", "debrief_text", "questions", "encoder"),
+    "plugin_reductions",
     *("machines_see_square", "prompt_template", "class_prompts", "chat_question"),
 )
 
@@ -20,7 +22,13 @@ def protocol(study: Study) -> dict[str, Any]:
     return {name: getattr(study, name) for name in SETTINGS} | {
         "source_study": study.source.slug if study.source else None,
         "unfinished": gaps(study),
+        "measures": {name: _measures(study.reduction(name)) for name in study.reductions},
         "class_set": str(study.class_set),
         "classes": list(study.class_set.classes.values("name", "hint", "members")),
         "exported_with": {name: version(name) for name in ("laconic-images", "Pillow", "numpy")},
     }
+
+
+def _measures(reduction: Reduction) -> dict[str, str]:
+    """Those that rise along its ladder, the default first, with their units."""
+    return {measure.name: reduction.unit_of(measure) for measure in reduction.measures}

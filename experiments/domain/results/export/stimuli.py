@@ -11,7 +11,7 @@ from experiments.domain.results.export.machines import scores_of
 from experiments.domain.results.export.measures import measures
 from experiments.domain.results.minimal_images import ListedImage, minimal_images
 from experiments.models import Cell, CrossVerdict, Study
-from laconic.core.reductions import Setting
+from laconic.core.reductions import setting_from
 
 SHOWN = "shown"  # the kind of a cross-test's images
 IMAGES_AT_ONCE = 2000
@@ -19,6 +19,7 @@ IMAGES_AT_ONCE = 2000
 
 def photos(study: Study) -> Iterator[tuple[Any, ...]]:
     details = [f"photo__{name}" for name in ("width", "height", "digest", "author", "licence", "url", "changes")]
+    details += ["focus_x", "focus_y"]
     # A photo has one row, although only some of its cells may have been erased.
     role = Case(When(role=Cell.Role.ERASED, then=Value(Cell.Role.MAIN)), default="role")
     rows = study.cells.order_by("photo").values_list("photo", "photo__name", "label", role, *details).distinct()
@@ -28,7 +29,7 @@ def photos(study: Study) -> Iterator[tuple[Any, ...]]:
 def frames(study: Study) -> Iterator[tuple[Any, ...]]:
     for cell in _rendered(study).iterator(500):
         for step, (setting, size) in enumerate(cell.frames or []):
-            shape = measures(cell.photo.size, Setting(*setting), size, cell.original_bytes)
+            shape = measures(cell.photo.size, setting_from(setting), size, cell.original_bytes)
             yield cell.photo_id, cell.role, cell.reduction, cell.origin, step, *shape
 
 
@@ -67,7 +68,7 @@ def _named_images(study: Study) -> Iterator[tuple[str, ListedImage]]:
     for cell in _rendered(study).main().iterator(500):
         for setting, size in cell.frames or []:
             file = f"images/{SHOWN}/{cell.reduction}/{cell.photo_id}-{cell.pk}.png"
-            yield file, ListedImage(cell, cell.origin, SHOWN, Setting(*setting), size)
+            yield file, ListedImage(cell, cell.origin, SHOWN, setting_from(setting), size)
 
 
 def _rendered(study: Study) -> QuerySet[Cell]:
