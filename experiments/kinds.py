@@ -16,6 +16,10 @@ class StudyKind:
     draws_on_source: bool = False
     # Right guesses and searches give minimal images, for a gallery, a challenge or a cross-test.
     makes_minimal_images: bool = True
+    # A trial shows one of the levels that the researcher picked, perhaps briefly, and results are thresholds.
+    has_fixed_levels: bool = False
+    # Otherwise the person must name a class.
+    allows_giving_up: bool = True
 
 
 LADDER = StudyKind("ladder", "Ladder", "one Enhance button, and the same frames for everyone")
@@ -30,7 +34,16 @@ CROSS_TEST = StudyKind(
     draws_on_source=True,
     makes_minimal_images=False,
 )
-KINDS = {kind.name: kind for kind in (LADDER, STEERED, CROSS_TEST)}
+FIXED_LEVELS = StudyKind(
+    "fixed",
+    "Fixed-level",
+    "one frame and a forced choice, at levels that you pick, for psychometric curves",
+    has_ladders=False,
+    makes_minimal_images=False,
+    has_fixed_levels=True,
+    allows_giving_up=False,
+)
+KINDS = {kind.name: kind for kind in (LADDER, STEERED, FIXED_LEVELS, CROSS_TEST)}
 
 
 def kind_choices() -> list[tuple[str, str]]:

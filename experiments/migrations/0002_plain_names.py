@@ -5,28 +5,27 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('experiments', '0001_initial'),
+        ("experiments", "0001_initial"),
     ]
 
     operations = [
         migrations.RemoveIndex(
-            model_name='importline',
-            name='experiments_run_id_85611f_idx',
+            model_name="importline",
+            name="experiments_run_id_85611f_idx",
         ),
         migrations.RenameField(
-            model_name='importline',
-            old_name='run',
-            new_name='photo_import',
+            model_name="importline",
+            old_name="run",
+            new_name="photo_import",
         ),
         migrations.AlterField(
-            model_name='study',
-            name='kind',
-            field=models.CharField(choices=experiments.kinds.kind_choices, default='ladder', max_length=10),
+            model_name="study",
+            name="kind",
+            field=models.CharField(choices=experiments.kinds.kind_choices, default="ladder", max_length=10),
         ),
         migrations.AddIndex(
-            model_name='importline',
-            index=models.Index(fields=['photo_import', 'outcome'], name='experiments_photo_i_dfbc30_idx'),
+            model_name="importline",
+            index=models.Index(fields=["photo_import", "outcome"], name="experiments_photo_i_dfbc30_idx"),
         ),
     ]

@@ -6,62 +6,103 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('experiments', '0005_receipts'),
+        ("experiments", "0005_receipts"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='session',
-            name='answered_at',
+            model_name="session",
+            name="answered_at",
             field=models.DateTimeField(blank=True, null=True),
         ),
         migrations.AddField(
-            model_name='session',
-            name='exclusion_note',
-            field=models.CharField(blank=True, db_default='', default='', max_length=200),
+            model_name="session",
+            name="exclusion_note",
+            field=models.CharField(blank=True, db_default="", default="", max_length=200),
         ),
         migrations.AddField(
-            model_name='study',
-            name='requires_signed_links',
+            model_name="study",
+            name="requires_signed_links",
             field=models.BooleanField(db_default=False, default=False),
         ),
         migrations.AlterField(
-            model_name='cell',
-            name='role',
-            field=models.CharField(choices=[('main', 'Main'), ('practice', 'Practice'), ('catch', 'Catch'), ('erased', 'Erased')], default='main', max_length=10),
+            model_name="cell",
+            name="role",
+            field=models.CharField(
+                choices=[("main", "Main"), ("practice", "Practice"), ("catch", "Catch"), ("erased", "Erased")],
+                default="main",
+                max_length=10,
+            ),
         ),
         migrations.AlterField(
-            model_name='session',
-            name='exclusion_reason',
-            field=models.CharField(blank=True, choices=[('failed_catch_trials', 'Failed catch trials'), ('chance_accuracy', 'Chance accuracy'), ('void_guesses', 'Guessing at the void'), ('inhuman_speed', 'Inhuman speed'), ('long_absence', 'Long absence from the tab'), ('too_early', 'Right far earlier than others'), ('not_sent', 'Not sent by the platform'), ('returned', 'Returned their submission'), ('rejected', 'Rejected on the platform'), ('repeated', 'Took part more than once'), ('pilot', 'Pilot or test'), ('technical', 'Technical fault'), ('other', 'Another reason')], max_length=200),
+            model_name="session",
+            name="exclusion_reason",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("failed_catch_trials", "Failed catch trials"),
+                    ("chance_accuracy", "Chance accuracy"),
+                    ("void_guesses", "Guessing at the void"),
+                    ("inhuman_speed", "Inhuman speed"),
+                    ("long_absence", "Long absence from the tab"),
+                    ("too_early", "Right far earlier than others"),
+                    ("not_sent", "Not sent by the platform"),
+                    ("returned", "Returned their submission"),
+                    ("rejected", "Rejected on the platform"),
+                    ("repeated", "Took part more than once"),
+                    ("pilot", "Pilot or test"),
+                    ("technical", "Technical fault"),
+                    ("other", "Another reason"),
+                ],
+                max_length=200,
+            ),
         ),
         migrations.CreateModel(
-            name='BonusFile',
+            name="BonusFile",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('made_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('paid_at', models.DateTimeField(blank=True, null=True)),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='bonus_files', to='experiments.study')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("paid_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="bonus_files", to="experiments.study"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Bonus',
+            name="Bonus",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('amount', models.DecimalField(decimal_places=2, max_digits=12)),
-                ('session', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='bonus', to='experiments.session')),
-                ('file', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='bonuses', to='experiments.bonusfile')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("amount", models.DecimalField(decimal_places=2, max_digits=12)),
+                (
+                    "session",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="bonus", to="experiments.session"
+                    ),
+                ),
+                (
+                    "file",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="bonuses", to="experiments.bonusfile"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='PlatformList',
+            name="PlatformList",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('statuses', models.JSONField(default=dict)),
-                ('updated_at', models.DateTimeField(auto_now=True)),
-                ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='experiments.study')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("statuses", models.JSONField(default=dict)),
+                ("updated_at", models.DateTimeField(auto_now=True)),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="experiments.study"
+                    ),
+                ),
             ],
         ),
     ]

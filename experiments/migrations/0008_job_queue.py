@@ -4,28 +4,29 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('experiments', '0007_typed_reasons_become_notes'),
+        ("experiments", "0007_typed_reasons_become_notes"),
     ]
 
     operations = [
         migrations.RemoveIndex(
-            model_name='job',
-            name='experiments_status_ef19d8_idx',
+            model_name="job",
+            name="experiments_status_ef19d8_idx",
         ),
         migrations.AddField(
-            model_name='job',
-            name='is_photo_met',
+            model_name="job",
+            name="is_photo_met",
             field=models.BooleanField(db_default=False, default=False),
         ),
         migrations.AddField(
-            model_name='job',
-            name='unanswered_since',
+            model_name="job",
+            name="unanswered_since",
             field=models.DateTimeField(blank=True, null=True),
         ),
         migrations.AddIndex(
-            model_name='job',
-            index=models.Index(fields=['status', 'priority', 'attempt', '-is_photo_met', 'observer_id', 'id'], name='job_queue'),
+            model_name="job",
+            index=models.Index(
+                fields=["status", "priority", "attempt", "-is_photo_met", "observer_id", "id"], name="job_queue"
+            ),
         ),
     ]

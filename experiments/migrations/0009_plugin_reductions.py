@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('experiments', '0008_job_queue'),
+        ("experiments", "0008_job_queue"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='study',
-            name='plugin_reductions',
+            model_name="study",
+            name="plugin_reductions",
             field=models.JSONField(blank=True, db_default={}, default=dict, editable=False),
         ),
     ]

@@ -4,19 +4,22 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('experiments', '0009_plugin_reductions'),
+        ("experiments", "0009_plugin_reductions"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='session',
-            name='tally',
+            model_name="session",
+            name="tally",
             field=models.JSONField(blank=True, null=True),
         ),
         migrations.AddIndex(
-            model_name='session',
-            index=models.Index(condition=models.Q(('tally__isnull', True), ('withdrawn_at', None)), fields=['finished_at'], name='to_be_tallied'),
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("tally__isnull", True), ("withdrawn_at", None)),
+                fields=["finished_at"],
+                name="to_be_tallied",
+            ),
         ),
     ]

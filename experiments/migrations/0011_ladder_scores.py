@@ -5,31 +5,47 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('experiments', '0010_session_tallies'),
+        ("experiments", "0010_session_tallies"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='job',
-            name='priority',
-            field=models.PositiveSmallIntegerField(choices=[(0, 'Awaited'), (1, 'Normal'), (2, 'Scoring'), (3, 'Bulk')], default=1),
+            model_name="job",
+            name="priority",
+            field=models.PositiveSmallIntegerField(
+                choices=[(0, "Awaited"), (1, "Normal"), (2, "Scoring"), (3, "Bulk")], default=1
+            ),
         ),
         migrations.CreateModel(
-            name='LadderScores',
+            name="LadderScores",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('scores', models.BinaryField()),
-                ('answers', models.JSONField()),
-                ('confidences', models.JSONField()),
-                ('last_frame_answer', models.CharField(blank=True, max_length=60)),
-                ('cell', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='ladder_scores', to='experiments.cell')),
-                ('observer', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='ladder_scores', to='experiments.observer')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("scores", models.BinaryField()),
+                ("answers", models.JSONField()),
+                ("confidences", models.JSONField()),
+                ("last_frame_answer", models.CharField(blank=True, max_length=60)),
+                (
+                    "cell",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="ladder_scores", to="experiments.cell"
+                    ),
+                ),
+                (
+                    "observer",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ladder_scores",
+                        to="experiments.observer",
+                    ),
+                ),
             ],
             options={
-                'verbose_name_plural': 'ladder scores',
-                'constraints': [models.UniqueConstraint(fields=('observer', 'cell'), name='one_set_of_scores_per_cell')],
+                "verbose_name_plural": "ladder scores",
+                "constraints": [
+                    models.UniqueConstraint(fields=("observer", "cell"), name="one_set_of_scores_per_cell")
+                ],
             },
         ),
     ]

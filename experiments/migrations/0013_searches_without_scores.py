@@ -4,30 +4,29 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('experiments', '0012_move_scores_out_of_searches'),
+        ("experiments", "0012_move_scores_out_of_searches"),
     ]
 
     operations = [
         migrations.RemoveField(
-            model_name='machineresult',
-            name='last_frame_answer',
+            model_name="machineresult",
+            name="last_frame_answer",
         ),
         migrations.RemoveField(
-            model_name='machineresult',
-            name='matched_answer',
+            model_name="machineresult",
+            name="matched_answer",
         ),
         migrations.RemoveField(
-            model_name='machineresult',
-            name='matched_bytes',
+            model_name="machineresult",
+            name="matched_bytes",
         ),
         migrations.RemoveField(
-            model_name='machineresult',
-            name='matched_step',
+            model_name="machineresult",
+            name="matched_step",
         ),
         migrations.RemoveField(
-            model_name='machineresult',
-            name='scores',
+            model_name="machineresult",
+            name="scores",
         ),
     ]

@@ -10,6 +10,7 @@ from experiments.models.classes import ClassSet
 from experiments.models.photos import Collection, Photo, PhotoFacts
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
+from laconic.core.fixed_levels import usual_levels
 from laconic.core.reductions import REDUCTIONS, Reduction, plugins, reduction_named
 
 # In place of a reduction, for a photo that is shown whole.
@@ -69,6 +70,9 @@ class Study(models.Model):
     practice_trials = models.PositiveIntegerField(default=2)
     catch_trials = models.PositiveIntegerField(default=3)
     ladder_steps = models.PositiveIntegerField(default=20)
+    # {reduction: [number]}, as in laconic/core/fixed_levels.py. Read it with levels_of().
+    fixed_levels = models.JSONField(default=dict, db_default={}, blank=True, editable=False)
+    exposure_ms = models.PositiveIntegerField(null=True, blank=True, editable=False)  # null: until the answer
     display_size = models.PositiveIntegerField(default=512)  # CSS pixels
     may_shrink = models.BooleanField(default=False)
     feedback = models.BooleanField(default=True)
@@ -123,6 +127,10 @@ class Study(models.Model):
             return plugins.Recorded(plugins.Record(**self.plugin_reductions[name]))
         return reduction_named(name)
 
+    def levels_of(self, reduction: str) -> list[int]:
+        """The numbers of its fixed levels."""
+        return self.fixed_levels.get(reduction) or usual_levels(self.reduction(reduction))
+
     def absent_plugins(self) -> list[str]:
         """A sentence about each plug-in reduction that has gone or changed since the study opened."""
         records = {} if self.is_draft else self.plugin_reductions
@@ -164,8 +172,9 @@ class Cell(PhotoFacts):
     reduction = models.CharField(max_length=10)
     role = models.CharField(max_length=10, choices=Role, default=Role.MAIN)
     # In a cross-test, whose image this is: "original", "people", or a classifier's name.
+    # With fixed levels, which one it is: "level-07".
     origin = models.CharField(max_length=255, blank=True)
-    # [[setting, bytes], …] from void to original; one frame in a cross-test or catch trial. Null until rendered.
+    # [[setting, bytes], …] from void to original; one frame where there is no ladder. Null until rendered.
     frames = models.JSONField(null=True)
     original_bytes = models.PositiveIntegerField(null=True)  # set with the frames
     # Judgements, finished or under way. Ties go by the lottery, which is drawn again at each turn.

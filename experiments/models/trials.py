@@ -97,8 +97,9 @@ class TrialQuerySet(models.QuerySet["Trial"]):
         )
 
     def attempts(self) -> "TrialQuerySet":
-        """The counted trials that an accuracy is a share of. Walking away is no wrong answer."""
-        return self.counted().exclude(outcome=Trial.Outcome.ABANDONED)
+        """The counted trials that an accuracy is a share of. Walking away is no wrong answer, and a picture that
+        missed its exposure time was not the one intended."""
+        return self.counted().exclude(outcome=Trial.Outcome.ABANDONED).exclude(missed_exposure=True)
 
     def with_recognition(self) -> "TrialQuerySet":
         """Adds `is_recognised`: a right guess, unless it was made at the void, which shows nothing and so is luck."""
@@ -136,6 +137,11 @@ class Trial(models.Model):
     away_ms = models.PositiveIntegerField(default=0)
     display_size = models.PositiveIntegerField(null=True)  # these two are as at its last action
     pixel_ratio = models.FloatField(null=True)
+    # These four serve an exposure time. The picture is sent to one page only, which names itself here.
+    sent_to = models.CharField(max_length=32, blank=True, default="", db_default="")
+    shown_ms = models.FloatField(null=True)
+    display_frame_ms = models.FloatField(null=True)
+    missed_exposure = models.BooleanField(null=True)
     started_at = models.DateTimeField(default=timezone.now)
     last_action_at = models.DateTimeField(default=timezone.now)
 

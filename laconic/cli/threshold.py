@@ -8,10 +8,11 @@ import click
 import numpy as np
 import pandas as pd
 
-from laconic.analysis.levels.thresholds import FEWEST_LEVELS, Bound, Scale, threshold
+from laconic.analysis.levels.thresholds import Bound, Scale, threshold
 from laconic.analysis.terms import FEWEST
 from laconic.analysis.trial_files import NUMBER, read_trials, stray_answers
 from laconic.core.errors import LaconicError
+from laconic.core.fixed_levels import FEWEST_LEVELS
 
 PERSON = re.compile(r"(simulated-)?subject[-_ ]?\d+", re.IGNORECASE)
 FALLING_BOUNDS = {Bound.AT_MOST: Bound.AT_LEAST, Bound.AT_LEAST: Bound.AT_MOST}

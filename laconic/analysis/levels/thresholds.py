@@ -16,9 +16,8 @@ from laconic.analysis import intervals
 from laconic.analysis.intervals import UNDEFINED, Estimate, Floats
 from laconic.analysis.levels import psychometric
 from laconic.analysis.terms import FIT_RESAMPLES
+from laconic.core.fixed_levels import FEWEST_LEVELS
 
-# A curve has three parameters.
-FEWEST_LEVELS = 3
 # Bytes differ from frame to frame. Beyond this number of amounts, near ones share their mean.
 MOST_AMOUNTS = 32
 # An observer whom guessing would match more often than this has no threshold among the levels.
