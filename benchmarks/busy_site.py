@@ -21,6 +21,7 @@ from tests.system.proxy import SERVICES, start_servers_and_proxy
 from tests.system.site import Site
 
 BOTS, PAUSE, SECONDS, STALLED_DOWNLOADS, EXPORTED_ACTIONS = 500, 1.5, 30, 20, 1_000_000
+SPREAD = 5  # seconds over which the bots begin
 ZIP = f"/gallery/{SLUG}/images.zip"
 
 
@@ -106,7 +107,7 @@ def measure_busy_site(study: Any, folder: Path) -> tuple[list[Any], dict[str, fl
             if len(stalled) < STALLED_DOWNLOADS and (reply := stall_download(site, stack)):
                 stalled.append(reply)
         exporter = threading.Thread(target=keep_exporting, args=(site, cookie, stop, exports))
-        habits = Habits(pause=PAUSE, seconds=SECONDS)
+        habits = Habits(pause=PAUSE, seconds=SECONDS, spread=SPREAD)
         sessions = send_bots(f"{site.url}/join/{study.link}/", BOTS, habits, BOTS, exporter.start, site.trust)
         stop.set()
         exporter.join()

@@ -31,6 +31,7 @@ class Habits(NamedTuple):
     patience: float = 120  # seconds for which one request is sent again
     seconds: float = float("inf")  # after which a bot walks away
     seed: int = 1
+    spread: float = 0  # seconds over which the bots of a wave begin
     sight: Sight | None = None
 
 
@@ -76,8 +77,9 @@ class Bot:
         self.classes = [html.unescape(name) for name in re.findall(r'name="choice" value="([^"]+)"', page)]
 
     async def play(self) -> None:
+        if self.habits.spread:
+            await asyncio.sleep(self.habits.spread * self.luck.random())
         leaving_at = time.monotonic() + self.habits.seconds
-        await asyncio.sleep(self.habits.pause * self.luck.random())  # people do not all begin at one instant
         while self.session.ending == "unfinished" and time.monotonic() < leaving_at:
             if not (state := await self._state(self.next_url)):
                 self.session.ending = "finished"
