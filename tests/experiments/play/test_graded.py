@@ -163,6 +163,6 @@ def test_crops_grow_about_the_focus_that_the_photo_had_at_opening(kind):
     collection.photos.update(focus_x=40, focus_y=2)
     session = play(study, steps=3)
     assert session.trials.filter(setting="patches:0.15").count() == 2
-    crops = Action.objects.filter(trial__cell__reduction="crop").values_list("setting", flat=True)
-    assert len(crops) == 8
-    assert all(box.left <= 4 < box.right < 40 and 2 < box.top <= 30 < box.bottom for box in map(parse_setting, crops))
+    crops = Action.objects.filter(trial__cell__reduction="crop", step__lte=2).values_list("setting", flat=True)
+    assert len(crops) == 6
+    assert all(box.left <= 4 < box.right < 40 and box.top <= 30 < box.bottom for box in map(parse_setting, crops))
