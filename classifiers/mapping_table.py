@@ -72,7 +72,7 @@ def write_mapping(mapping: ClassMapping, hints: dict[str, str] | None = None) ->
     rows: list[tuple[object, ...]] = []
     for name, wnids in zip(mapping.names, mapping.members, strict=True):
         entries = [by_wnid()[wnid] for wnid in wnids]
-        own = [(name, entry.wnid, entry.index, entry.name) for entry in entries] or [(name, "", "", "")]
+        own = [(name, entry.wnid, str(entry.index), entry.name) for entry in entries] or [(name, "", "", "")]
         rows += [(*own[0], hints[name]), *((*row, "") for row in own[1:])] if hints else own
     columns = ["class", "wnid", "imagenet_index", "imagenet_name", *(["hint"] if hints else [])]
     return csv_bytes(columns, rows, "\t").decode()
