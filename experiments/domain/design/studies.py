@@ -50,6 +50,14 @@ def discard_layout(study: Study) -> None:
     study.cells.all().delete()
 
 
+@transaction.atomic
+def remove_member(study: Study, user: Any) -> None:
+    """Their draft cross-tests lose the images that previews took from this study, and can take no more."""
+    study.members.remove(user)
+    for draft in study.cross_tests.filter(owner=user, status=Study.Status.DRAFT).select_for_update(no_key=True):
+        discard_layout(draft)
+
+
 def _lay_out(study: Study, cells: list[Cell]) -> None:
     discard_layout(study)
     Cell.objects.bulk_create(cells, batch_size=500)

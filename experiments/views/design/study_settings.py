@@ -70,7 +70,7 @@ def members(request: HttpRequest, study: Study) -> HttpResponse:
     if not (user := User.objects.filter(username=name).first()):
         messages.error(request, f"No account is named “{name}”. Check its capitals, or ask an admin to make one.")
     elif form.cleaned_data["remove"]:
-        study.members.remove(user)
+        studies.remove_member(study, user)
         messages.success(request, f"{user} is no longer a member.")
     elif user != study.owner:
         study.members.add(user)

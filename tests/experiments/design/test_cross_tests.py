@@ -21,6 +21,24 @@ def cross_test(source, **fields):
     return study
 
 
+def test_a_member_who_is_removed_can_no_longer_draw_on_the_source(client):
+    source = make_study(per_class=2, reductions=["colour"], owner=make_user())
+    play(source, steps=1)
+    source.members.add(member := make_user())
+    draft, opened = cross_test(source, owner=member), cross_test(source, owner=member)
+    studies.ready_for_preview(draft)
+    studies.open_study(opened)
+    client.force_login(source.owner)
+    client.post(f"/studies/{source.slug}/members/", {"username": member.username, "remove": "on"})
+    assert not draft.cells.exists() and opened.cells.exists()
+    client.force_login(member)
+    for study in (draft, studies.copy_study(opened, member)):
+        for deed in (studies.ready_for_preview, studies.open_study):
+            with pytest.raises(LaconicError, match="is not a member of"):
+                deed(study)
+        assert "is not a member of" in client.get(f"/studies/{study.slug}/").text
+
+
 def test_a_closed_source_is_under_way_only_while_its_machines_are():
     source = make_study(per_class=2, reductions=["colour"], owner=make_user())
     play(source, steps=1)

@@ -54,8 +54,8 @@ def test_from_an_empty_form_to_a_bonus_file(page, live_server):
     page.clock.fast_forward(5000)
     expect(page.locator("#finished")).to_have_text("2")
     assert_accessible(page)
-    page.get_by_role("button", name="Cancel resnet50").click()
-    expect(page.get_by_role("button", name="Retry resnet50")).to_be_visible()
+    page.get_by_role("button", name="Cancel ResNet-50").click()
+    expect(page.get_by_role("button", name="Retry ResNet-50")).to_be_visible()
 
     page.get_by_role("link", name="See who is flagged").click()
     hasty = page.get_by_role("row").filter(has_text="hasty")
@@ -64,7 +64,7 @@ def test_from_an_empty_form_to_a_bonus_file(page, live_server):
     expect(hasty).to_contain_text("Excluded")
     expect(hasty.locator(".help")).to_have_text("Inhuman speed")
 
-    page.get_by_role("link", name="Check against the platform").click()
+    page.get_by_role("link", name="Platform check").click()
     listed = {
         "name": "export.csv",
         "mimeType": "text/csv",
