@@ -36,12 +36,13 @@ def command(slug: str, out: Path | None, overwrite: bool, classify: bool) -> Non
     report = _compute(study, classify)
     answers = reports.answers(study, report).items() if report.facts["is_paired"] else []
     answer = "".join(f"{reduction.capitalize()}: {' '.join(sentences)}\n" for reduction, sentences in answers)
+    click.echo(answer, nl=False)  # before the figures, which take most of the time
+    click.echo(f"Drawing {len(report.facts['figures'])} figures…", err=True)
     files = dict(_files(study, report)) | ({"answer.txt": answer.encode()} if answer else {})
     for name in [] if overwrite else files:
         refuse_to_overwrite(out / name)
     for name, content in files.items():
         (out / name).write_bytes(content)
-    click.echo(answer, nl=False)
     for gap in completeness.gaps(study):
         click.echo(f"Unfinished: {gap}", err=True)
     click.echo(f"Wrote {len(files)} files to {out}.", err=True)

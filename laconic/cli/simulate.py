@@ -82,6 +82,8 @@ def _simulated_copy(slug: str, site: str, with_machines: bool, like: str | None)
 
     from experiments.domain.base import jobs
     from experiments.domain.design import simulation, studies
+    from experiments.domain.design.classifier_checks import chat_notices
+    from experiments.domain.design.readiness import assess
     from experiments.models import Job, Study
     from experiments.worker.foreground import SCORING
 
@@ -93,8 +95,13 @@ def _simulated_copy(slug: str, site: str, with_machines: bool, like: str | None)
     with transaction.atomic():
         if is_new:
             study = studies.copy_study(study, study.owner, simulated=True)
-            if not (with_machines or like):
-                studies.set_observers(study, [])
+            if not with_machines:  # chat models cost money, so only the one that bots see like comes along
+                others = study.observers.all() if like else []
+                kept = [each for each in others if each.name == like or not each.is_chat_model]
+                studies.set_observers(study, kept)
+        if study.is_draft:
+            for notice in chat_notices(study, list(study.observers.all()), assess(study).cells):
+                click.echo(notice, err=True)
         was_open = study.status == Study.Status.OPEN
         studies.open_study(study)
         studies.set_status(study, Study.Status.OPEN)  # if an earlier simulation closed it
