@@ -6,6 +6,7 @@ what a classifier made of each frame instead."""
 import asyncio
 import html
 import json
+import math
 import random
 import re
 import secrets
@@ -23,6 +24,7 @@ from laconic.sight import Plan, Sight
 
 RETRY_SECONDS = 0.25
 GIVING_UP = 0.05  # the share of trials
+STEEPNESS = 10  # of accuracy's rise from the lowest fixed level to the highest
 
 
 class Habits(NamedTuple):
@@ -57,6 +59,7 @@ class Bot:
         self.http, self.link, self.habits = http, link, habits
         self.luck = random.Random(f"{habits.seed} {number}")
         self.session = BotSession()
+        self.may_give_up = True
         self.care = habits.sight.care(habits.accuracy, self.luck) if habits.sight else {}
 
     async def join(self) -> None:
@@ -75,13 +78,14 @@ class Bot:
             raise LaconicError(f"{self.link} is not the link of a simulated study (status {reply.status}).")
         self.act_url, self.next_url = (urljoin(self.link, path) for path in paths.groups())
         self.classes = [html.unescape(name) for name in re.findall(r'name="choice" value="([^"]+)"', page)]
+        self.may_give_up = 'id="give-up"' in page
 
     async def play(self) -> None:
         if self.habits.spread:
             await asyncio.sleep(self.habits.spread * self.luck.random())
         leaving_at = time.monotonic() + self.habits.seconds
         while self.session.ending == "unfinished" and time.monotonic() < leaving_at:
-            if not (state := await self._state(self.next_url)):
+            if not (state := await self._state(self.next_url, json.dumps({"page": self.session.key}))):
                 self.session.ending = "finished"
                 return
             plan = self._plan(state)
@@ -92,21 +96,33 @@ class Bot:
         if (sight := self.habits.sight) and state["cell"] in sight.ladders:
             return sight.plan(state["cell"], self.care, self.classes, self.luck)
         step, throw = max(1, round(state["last_step"] * self.luck.betavariate(3, 3))), self.luck.random()
+        if "height" in state:  # a fixed level
+            throw = self._throw_at(state["height"])
         if sight or throw < self.habits.accuracy:  # no classifier scores practice or catch trials
             return Plan(step, state["label"])
         wrong = [name for name in self.classes if name != state["label"]]
-        return Plan(step, "" if throw > 1 - GIVING_UP else self.luck.choice(wrong))
+        return Plan(step, "" if throw > 1 - GIVING_UP and self.may_give_up else self.luck.choice(wrong))
+
+    def _throw_at(self, height: float) -> float:
+        """A throw that is a guess at the lowest levels, and at the highest an ordinary one."""
+        if self.luck.random() < 1 / (1 + math.exp(-STEEPNESS * (height - 0.5))):
+            return self.luck.random()
+        return 0 if self.luck.random() < 1 / len(self.classes) else 1
 
     def _decide(self, state: dict[str, Any], plan: Plan) -> tuple[str, str]:
         if state["moves"] and state["step"] < plan.step:
             return "enhance", self.luck.choice(state["moves"])
-        return ("guess", plan.answer) if plan.answer else ("give_up", "")
+        if not plan.answer and self.may_give_up:
+            return "give_up", ""
+        return "guess", plan.answer or self.luck.choice(self.classes)
 
     async def _act(self, state: dict[str, Any], kind: str, choice: str) -> dict[str, Any] | None:
         if pause := self.habits.pause * self.luck.uniform(0.5, 1.5):
             await asyncio.sleep(pause)
         action = {"position": state["position"], "step": state["step"], "kind": kind, "choice": choice}
         viewing = {"looked_ms": round(pause * 1000), "away_ms": 0, "display_size": 512, "pixel_ratio": 1}
+        if "exposure_ms" in state:
+            viewing |= {"shown_ms": state["exposure_ms"], "display_frame_ms": 17}
         after = await self._state(self.act_url, json.dumps(action | viewing))
         self.session.actions.append(Acknowledged(**action, wait=self.session.waits[-1]))
         return after

@@ -113,7 +113,7 @@ class DesignForm(MergingForm, forms.ModelForm):
         super().__init__(data, instance=study)
         fields: dict[str, Any] = self.fields
         if study.source:
-            del fields["collection"], fields["ladder_steps"]
+            del fields["collection"]
             fields["origins"].choices = ({name: name for name in study.origins} | origins_of(study.source)).items()
             fields["reductions"].choices = [(name, name.capitalize()) for name in study.source.reductions]
             fields["judgements_wanted"].help_text = "For each image. Blank: never full."
@@ -121,10 +121,19 @@ class DesignForm(MergingForm, forms.ModelForm):
             del fields["origins"]
             _offer_reductions(fields["reductions"], study)
             fields["collection"].queryset = collections_for(user) | Collection.objects.filter(pk=study.collection_id)
+        if not study.traits.has_ladders:
+            del fields["ladder_steps"]
+        if study.traits.has_fixed_levels:
+            fields["judgements_wanted"].help_text = "For each photo at each level. Blank: never full."
         for name, field in fields.items():
             field.disabled = not study.is_draft and name not in UNFROZEN
             if field.disabled:
                 field.validators, field.required = [], False  # it stays as it is, whatever that is
+
+    @property
+    def offered_reductions(self) -> list[str]:
+        field: Any = self.fields["reductions"]
+        return [name for name, _ in field.choices]
 
     def sections(self) -> Iterator[tuple[str, list[forms.BoundField]]]:
         for title, names in SECTIONS.items():

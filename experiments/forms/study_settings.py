@@ -1,4 +1,4 @@
-"""The settings page's four forms, checked and saved as one."""
+"""The settings page's forms, checked and saved as one."""
 
 from copy import copy
 from typing import Any
@@ -7,6 +7,7 @@ from experiments.domain.design import studies
 from experiments.domain.design.classifier_checks import chat_notices
 from experiments.forms.study_classifiers import ClassifiersForm
 from experiments.forms.study_design import DesignForm
+from experiments.forms.study_levels import LevelsForm
 from experiments.forms.study_prompts import PromptsForm
 from experiments.forms.study_questions import QuestionsForm
 from experiments.models import Study
@@ -21,12 +22,16 @@ class Settings:
         self.questions = QuestionsForm(data, study)
         self.classifiers = ClassifiersForm(user, data, self.study)
         self.prompts = PromptsForm(data, study)
-        self.forms = (self.design, self.questions, self.classifiers, self.prompts)
+        self.levels = LevelsForm(data, study, self.design.offered_reductions) if study.traits.has_fixed_levels else None
+        self.forms = [self.design, self.questions, self.classifiers, self.prompts]
+        self.forms += [self.levels] if self.levels else []
 
     def is_valid(self) -> bool:
         if any(not form.is_bound or form.errors for form in self.forms):
             return False
         self.study.questions = self.questions.questions
+        if self.levels:
+            self.levels.apply_to(self.study)
         for name, value in self.prompts.cleaned_data.items():
             setattr(self.study, name, value)
         studies.follow_classes(self.study)
@@ -44,6 +49,7 @@ class Settings:
             if self.classifiers.errors:
                 return False
         changed = self.design.changed_data + self.questions.changed_data
+        changed += self.levels.changed_data if self.levels else []
         try:
             studies.save_settings(self.study, observers, changed)
         except LaconicError as error:

@@ -129,7 +129,7 @@ class Study(models.Model):
 
     def levels_of(self, reduction: str) -> list[int]:
         """The numbers of its fixed levels."""
-        return self.fixed_levels.get(reduction) or usual_levels(self.reduction(reduction))
+        return self.fixed_levels.get(reduction, usual_levels(self.reduction(reduction)))
 
     def absent_plugins(self) -> list[str]:
         """A sentence about each plug-in reduction that has gone or changed since the study opened."""

@@ -48,6 +48,13 @@ function guardEdits(form) {
   addEventListener("beforeunload", (event) => isEdited && event.preventDefault());
 }
 
+function followReduction(strip) {
+  const reduction = document.querySelector(`[name=reductions][value="${CSS.escape(strip.dataset.reduction)}"]`);
+  const show = () => (strip.hidden = !reduction.checked);
+  reduction.addEventListener("change", show);
+  show();
+}
+
 document.addEventListener("click", async ({ target }) => {
   if (!target.dataset.copy) return;
   const input = document.getElementById(target.dataset.copy);
@@ -61,4 +68,5 @@ document.addEventListener("submit", (event) => {
 });
 document.querySelectorAll("#live").forEach(keepLive);
 document.querySelectorAll("[data-estimate]").forEach(keepEstimating);
+document.querySelectorAll(".levels").forEach(followReduction);
 document.querySelectorAll(".settings").forEach(guardEdits);

@@ -15,6 +15,8 @@ from experiments.models.studies import CONFIDENT_SUFFIX
 
 # Each takes about 300 participants, since a cross-test has some twenty images of a photo where the others have four.
 PHOTOS, CROSS_TEST_PHOTOS = 300, 60
+# With 32 levels of each photo, these take about 200.
+FIXED_LEVEL_PHOTOS, FIXED_LEVEL_JUDGEMENTS = 120, 2
 # What a cross-test keeps of its source, so that an image is judged as it was first seen, by people from the same pool.
 INHERITED: tuple[str, ...] = ("reductions", "display_size", "may_shrink", "platform", "id_parameter", "is_simulated")
 INHERITED += ("machines_see_square", "prompt_template", "class_prompts", "chat_question")
@@ -32,7 +34,11 @@ def create_draft(study: Study) -> Study:
     else:
         observers = [Observer(name=name) for name in DEFAULT_NETWORKS]
     follow_classes(study)
-    study.photos_per_class = ceil((CROSS_TEST_PHOTOS if source else PHOTOS) / max(1, study.class_set.classes.count()))
+    photos = CROSS_TEST_PHOTOS if source else PHOTOS
+    if study.traits.has_fixed_levels:
+        photos, study.judgements_wanted = FIXED_LEVEL_PHOTOS, FIXED_LEVEL_JUDGEMENTS
+        study.fixed_levels = {name: study.levels_of(name) for name in study.reductions}
+    study.photos_per_class = ceil(photos / max(1, study.class_set.classes.count()))
     study.slug = free_slug(study.name)
     study.consent_text, study.instructions_text, study.debrief_text = default_texts(study.kind)
     study.trials_per_person = min(study.trials_per_person, len(draw_photos(study).main) or study.trials_per_person)

@@ -9,9 +9,10 @@ from experiments.domain.base import store
 from experiments.domain.design.cross_tests import Stimulus, images_of, photos_with_images
 from experiments.models import Cell, Study
 from experiments.models.studies import UNREDUCED
-from laconic.core.reductions import original, parse_setting
+from laconic.core.fixed_levels import level_name
+from laconic.core.reductions import original, parse_setting, refusal
 
-# How far up the ladder a cross-test's practice image is: plainly reduced, yet easy to name.
+# How far up the ladder or the levels a practice trial's one frame is: plainly reduced, yet easy to name.
 PRACTICE_HEIGHT = 0.75
 
 
@@ -76,7 +77,16 @@ def main_stimuli(study: Study, draw: Draw) -> dict[int, list[Stimulus]]:
     photos = [pick.id for pick in draw.main]
     if study.source:
         return images_of(study, photos)
-    return {photo: list(map(Stimulus, study.reductions)) for photo in photos}
+    if study.traits.has_fixed_levels:
+        shown = [Stimulus(name, level_name(number)) for name, numbers in _levels(study).items() for number in numbers]
+    else:
+        shown = list(map(Stimulus, study.reductions))
+    return dict.fromkeys(photos, shown)
+
+
+def _levels(study: Study) -> dict[str, list[int]]:
+    """Readiness tells of a reduction that is left out here."""
+    return {name: study.levels_of(name) for name in study.reductions if not refusal(name)}
 
 
 def plan_cells(study: Study) -> list[Cell]:
@@ -106,6 +116,10 @@ def plan_cells(study: Study) -> list[Cell]:
 
 
 def _practice(study: Study, pick: Pick) -> Iterator[Stimulus]:
+    if study.traits.has_fixed_levels:
+        for name, numbers in _levels(study).items():
+            yield Stimulus(name, level_name(numbers[int(PRACTICE_HEIGHT * len(numbers))]))
+        return
     if not study.source:
         yield from map(Stimulus, study.reductions)
         return

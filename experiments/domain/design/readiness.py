@@ -15,6 +15,7 @@ from experiments.domain.play import earlier_studies
 from experiments.domain.play.capacity import people_needed
 from experiments.models import Collection, Observer, Study
 from laconic.core.entropy import ENCODER
+from laconic.core.fixed_levels import FEWEST_LEVELS, offered
 from laconic.core.reductions import refusal
 
 MAX_PHOTOS = 10_000
@@ -78,6 +79,8 @@ def _problems(study: Study, draw: Draw, names: list[str]) -> Iterator[str]:
         yield "Choose at least one reduction."
     if not study.traits.draws_on_source:
         yield from filter(None, map(refusal, study.reductions))
+    if study.traits.has_fixed_levels:
+        yield from _level_problems(study)
     if study.traits.draws_on_source:
         yield from _source_problems(study)
     elif is_being_imported(study.collection):
@@ -96,6 +99,15 @@ def _problems(study: Study, draw: Draw, names: list[str]) -> Iterator[str]:
         )
     elif len(draw.main) > MAX_PHOTOS:
         yield f"A study takes at most {MAX_PHOTOS:,} photos, not {len(draw.main):,}. Lower the photos per class."
+
+
+def _level_problems(study: Study) -> Iterator[str]:
+    for name in (name for name in study.reductions if not refusal(name)):
+        chosen = study.levels_of(name)
+        if len(chosen) < FEWEST_LEVELS:
+            yield f"Tick at least {FEWEST_LEVELS} levels of {name}: a curve cannot be fitted to fewer."
+        elif not offered(study.reduction(name), (1, 1)).keys() >= set(chosen):
+            yield f"The levels of {name} have changed since you picked yours. Pick them again."
 
 
 def _source_problems(study: Study) -> Iterator[str]:

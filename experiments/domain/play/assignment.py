@@ -10,7 +10,7 @@ from django.db import DEFAULT_DB_ALIAS, transaction
 
 from experiments.domain.base import named_sql, statements, store
 from experiments.domain.play import earlier_studies, sessions
-from experiments.domain.play.frames import ensure_frames
+from experiments.domain.play.frames import ensure_frames, first_setting
 from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Cell, Session, Study, Trial
 from experiments.models.studies import UNREDUCED
@@ -23,6 +23,7 @@ class Met(NamedTuple):
 
     role: str
     reduction: str
+    origin: str
     outcome: str
     points: int
 
@@ -45,7 +46,7 @@ SESSION_FIELDS = ("id", "study_id", "token", "platform_id", "is_preview", "statu
 SESSION = f"SELECT {', '.join(SESSION_FIELDS)} FROM experiments_session WHERE token = %(token)s"
 ROLE_AS_PLAYED = f"CASE c.role WHEN '{Cell.Role.ERASED}' THEN '{Cell.Role.MAIN}' ELSE c.role END"
 MET_COLUMNS = named_sql.columns(
-    Met._fields, role=ROLE_AS_PLAYED, reduction="c.reduction", outcome="t.outcome", points="t.points"
+    Met._fields, role=ROLE_AS_PLAYED, reduction="c.reduction", origin="c.origin", outcome="t.outcome", points="t.points"
 )
 HISTORY = f"""
     SELECT {MET_COLUMNS}
@@ -71,11 +72,11 @@ CHOICE_COLUMNS = named_sql.columns(
     frames_json="CAST(frames AS TEXT)",
 )
 CANDIDATES = f"""
-    SELECT {CHOICE_COLUMNS} FROM {UNMET_CELLS} AND reduction IN (%(reductions)s)
+    SELECT {CHOICE_COLUMNS} FROM {UNMET_CELLS}
       AND (reduction NOT IN (%(failing)s) OR frames IS NOT NULL)
 """
-LEAST_JUDGED = f"{CANDIDATES} ORDER BY taken, lottery LIMIT 1"
-ANY_CANDIDATE = f"{CANDIDATES} ORDER BY RANDOM() LIMIT 1"
+OF_REDUCTIONS, OF_LEVELS = "AND reduction IN (%(among)s)", "AND reduction || origin IN (%(among)s)"
+LEAST_JUDGED, ANY_CANDIDATE = "ORDER BY taken, lottery LIMIT 1", "ORDER BY RANDOM() LIMIT 1"
 BEGIN_TRIAL = """
     INSERT INTO experiments_trial (session_id, cell_id, photo_id, position, setting, bytes, started_at, last_action_at,
                                    outcome, answer, points, step, looked_ms, away_ms)
@@ -155,7 +156,7 @@ def _next_cell(rules: Rules, session: Session, history: list[Met], failing: list
     study = rules.study
     elsewhere = earlier_studies.session_ids(study, session.platform_id)
     # A preview takes no slots, so by the counts it would meet the same photos every time.
-    sql = ANY_CANDIDATE if session.is_preview else LEAST_JUDGED
+    order = ANY_CANDIDATE if session.is_preview else LEAST_JUDGED
     done = Counter(met.role for met in history)
     for role in _roles_due(study, session, done, main_trials_for(study, elsewhere)):
         had = Counter(met.reduction for met in history if met.role == role)
@@ -164,11 +165,21 @@ def _next_cell(rules: Rules, session: Session, history: list[Met], failing: list
         avoided = [[session.pk, *elsewhere]]
         if role != Cell.Role.MAIN:  # it is not measured, so a photo from an earlier study is better than none
             avoided.append([session.pk])
-        for session_ids, reductions in product(avoided, (due, study.reductions)):
-            wanted = {"study": study.pk, "role": str(role), "reductions": [UNREDUCED, *reductions]}
-            if rows := named_sql.run(sql, sessions=session_ids, failing=failing, **wanted):
+        preferences = [(OF_REDUCTIONS, [UNREDUCED, *reductions]) for reductions in (due, study.reductions)]
+        if rules.levels and role == Cell.Role.MAIN:
+            preferences.insert(0, (OF_LEVELS, _levels_due(rules, history)))
+        for session_ids, (condition, among) in product(avoided, preferences):
+            wanted = {"study": study.pk, "role": str(role), "among": among, "failing": failing}
+            if rows := named_sql.run(f"{CANDIDATES} {condition} {order}", sessions=session_ids, **wanted):
                 return Choice._make(rows[0])
     return None
+
+
+def _levels_due(rules: Rules, history: list[Met]) -> list[str]:
+    """Those that the person has had least, of any reduction: one with more levels gets more trials."""
+    had = Counter((met.reduction, met.origin) for met in history if met.role == Cell.Role.MAIN)
+    fewest = min(had[level] for level in rules.levels)
+    return ["".join(level) for level in rules.levels if had[level] == fewest]
 
 
 def _roles_due(study: Study, session: Session, done: Counter[str], main_trials: int) -> list[str]:
@@ -211,5 +222,5 @@ def _first_frame(choice: Choice) -> tuple[AnySetting, int]:
     if cell.reduction == UNREDUCED:
         return ensure_frames(cell)[0]
     # The worker has not come to this ladder. Everybody needs the lock, so the rest of it is rendered afterwards.
-    setting = cell.study.reduction(cell.reduction).void(cell.photo.size, cell.focus)
+    setting = first_setting(cell)
     return setting, len(store.render_png(cell.photo.digest, setting))

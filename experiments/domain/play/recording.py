@@ -10,7 +10,8 @@ ADVANCE = """
     SET outcome = %(outcome)s, answer = %(answer)s, points = %(points)s,
         step = %(new_step)s, setting = %(new_setting)s, bytes = %(new_bytes)s,
         looked_ms = looked_ms + %(looked_ms)s, away_ms = away_ms + %(away_ms)s,
-        display_size = %(display_size)s, pixel_ratio = %(pixel_ratio)s, last_action_at = %(now)s
+        display_size = %(display_size)s, pixel_ratio = %(pixel_ratio)s, last_action_at = %(now)s,
+        shown_ms = %(shown_ms)s, display_frame_ms = %(display_frame_ms)s, missed_exposure = %(missed_exposure)s
     WHERE id = %(trial_id)s AND step = %(step)s AND outcome = ''
     RETURNING id
 """

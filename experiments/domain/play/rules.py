@@ -12,6 +12,12 @@ class Rules:
     study: Study  # shared between requests: read only what opening froze
     class_names: tuple[str, ...]
     reductions: frozenset[str]  # those that have cells
+    levels: tuple[tuple[str, str], ...]  # each fixed level's reduction and name
+
+    def height_of(self, reduction: str, level: str) -> float:
+        """From 0 at a reduction's lowest fixed level to 1 at its highest."""
+        own = sorted(name for each, name in self.levels if each == reduction)
+        return own.index(level) / (len(own) - 1)
 
 
 def rules_of(study_id: int, is_preview: bool) -> Rules:
@@ -22,7 +28,8 @@ def rules_of(study_id: int, is_preview: bool) -> Rules:
 def _read(study_id: int) -> Rules:
     study = Study.objects.get(pk=study_id)
     reductions = study.cells.main().values_list("reduction", flat=True).distinct()
-    return Rules(study, study.class_set.mapping().names, frozenset(reductions) - {UNREDUCED})
+    levels = study.cells.main().values_list("reduction", "origin").distinct() if study.traits.has_fixed_levels else ()
+    return Rules(study, study.class_set.mapping().names, frozenset(reductions) - {UNREDUCED}, tuple(levels))
 
 
 frozen_rules = lru_cache(maxsize=100)(_read)

@@ -50,12 +50,17 @@ def points(session: Session) -> int:
 
 def abandon_idle_trials() -> None:
     """Give back the slots of people who have gone. One who returns carries on with the next trial."""
-    idle = Trial.objects.filter(outcome=Trial.UNDER_WAY, last_action_at__lt=idle_since())
-    for trial in idle.select_related("session"):
+    abandon(Trial.objects.filter(last_action_at__lt=idle_since()))
+
+
+def abandon(trials: QuerySet[Trial]) -> None:
+    """Ends those that are under way, and gives back their slots."""
+    trials = trials.filter(outcome=Trial.UNDER_WAY)
+    for trial in trials.select_related("session"):
         with transaction.atomic():
             session = _locked(trial.session)
-            # Still filtered on being idle: its person may have acted just now.
-            if idle.filter(pk=trial.pk).update(outcome=Trial.Outcome.ABANDONED):
+            # Filtered again: its person may have acted just now.
+            if trials.filter(pk=trial.pk).update(outcome=Trial.Outcome.ABANDONED):
                 _count(session, Cell.objects.filter(pk=trial.cell_id), -1)
 
 

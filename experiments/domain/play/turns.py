@@ -15,6 +15,7 @@ from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Action, Cell, Trial
 from laconic.core import scoring, steering
 from laconic.core.errors import LaconicError
+from laconic.core.fixed_levels import CATCH_EXPOSURE_MS, missed_exposure
 from laconic.core.reductions import AnySetting, Point, Setting, parse_setting, setting_from
 
 # The browser ends a trial on time. This allows for its timer firing late.
@@ -32,6 +33,8 @@ class Request(NamedTuple):
     away_ms: int
     display_size: int
     pixel_ratio: float
+    shown_ms: float | None = None  # these two come only with an exposure time
+    display_frame_ms: float | None = None
 
 
 @dataclass
@@ -53,6 +56,7 @@ class Turn:
     cell_id: int
     label: str
     reduction: str
+    origin: str
     role: str
     frames_json: str | None
     focus_x: int | None
@@ -105,6 +109,11 @@ class Turn:
         return limit * 1000 - self.spent_ms if limit else None
 
     @property
+    def exposure_ms(self) -> int | None:
+        wanted = self.rules.study.exposure_ms
+        return max(wanted, CATCH_EXPOSURE_MS) if wanted and self.role == Cell.Role.CATCH else wanted
+
+    @property
     def frame_age_ms(self) -> int:
         """How long ago this frame was first sent. A page that resumes it starts its clock from there."""
         if not self.frame_sent_at:
@@ -130,6 +139,7 @@ TURN_COLUMNS = named_sql.columns(
     cell_id="c.id",
     label="c.label",
     reduction="c.reduction",
+    origin="c.origin",
     role="c.role",
     frames_json="CAST(c.frames AS TEXT)",
     focus_x="c.focus_x",
@@ -169,6 +179,7 @@ def act(token: str, request: Request) -> Turn:
     is_stored = record_action(
         **request._asdict(),
         **seen,
+        missed_exposure=_missed_exposure(turn, request),
         outcome=turn.outcome,
         answer=turn.answer,
         points=turn.points,
@@ -180,6 +191,14 @@ def act(token: str, request: Request) -> Turn:
     return turn if is_stored else find_turn(token, request.position)
 
 
+def _missed_exposure(turn: Turn, request: Request) -> bool | None:
+    if not turn.exposure_ms:
+        return None
+    if request.shown_ms is None or request.display_frame_ms is None:
+        return True
+    return missed_exposure(turn.exposure_ms, request.shown_ms, request.display_frame_ms)
+
+
 def _apply(turn: Turn, request: Request) -> None:
     kind, choice, names = request.kind, request.choice, turn.rules.class_names
     turn.spent_ms += request.looked_ms + request.away_ms
@@ -189,7 +208,7 @@ def _apply(turn: Turn, request: Request) -> None:
         turn.outcome, turn.answer, turn.points = Trial.Outcome.RIGHT, choice, scoring.reward(turn.step, turn.last_step)
     elif kind == Action.Kind.GUESS and choice in names:
         turn.outcome, turn.answer, turn.points = Trial.Outcome.WRONG, choice, -scoring.penalty(len(names))
-    elif kind == Action.Kind.GIVE_UP and not choice:
+    elif kind == Action.Kind.GIVE_UP and not choice and turn.rules.study.traits.allows_giving_up:
         turn.outcome = Trial.Outcome.GAVE_UP
     elif kind == Action.Kind.TIME_OUT and not choice and turn.time_left_ms is not None:
         turn.outcome = Trial.Outcome.TIMED_OUT

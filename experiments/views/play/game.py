@@ -1,6 +1,7 @@
 """The game's two requests. Each reply is the frame as a PNG, with the trial's state in a header."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -14,9 +15,11 @@ from django.utils.translation import gettext
 from experiments.domain.base import statements, store
 from experiments.domain.play import turns
 from experiments.domain.play.assignment import next_trial
+from experiments.domain.play.exposure import Look, claim_look
 from experiments.models import Cell, Photo, Trial
 from laconic.core import scoring
 from laconic.core.errors import LaconicError
+from laconic.core.fixed_levels import MASK_MS
 from laconic.core.reductions import parse_setting
 from laconic.core.reductions.measures import RATIO
 
@@ -63,12 +66,27 @@ def next_frame(request: HttpRequest, token: str) -> HttpResponse:
     if progress is None:
         return HttpResponse(status=204)
     turn = turns.find_turn(token, progress.position)
-    return _reply(turn, total_points=progress.points if turn.rules.study.feedback else None)
+    look = claim_look(turn, *_read_page(request.body[:MAX_BODY_BYTES])) if turn.exposure_ms else Look.DUE
+    if look is Look.INTERRUPTED:
+        return _with_state({"position": turn.position, "is_over": True, "missed": "interrupted"})
+    return _reply(turn, look is Look.DUE, total_points=progress.points if turn.rules.study.feedback else None)
 
 
 @game_request
 def act(request: HttpRequest, token: str) -> HttpResponse:
-    return _reply(turns.act(token, _read_action(request.body[:MAX_BODY_BYTES])))
+    turn = turns.act(token, _read_action(request.body[:MAX_BODY_BYTES]))
+    return _reply(turn, may_look=not turn.exposure_ms)
+
+
+def _read_page(body: bytes) -> tuple[str, int | None]:
+    """The page's name, and the last position that it has seen."""
+    try:
+        sent = json.loads(body)
+        if re.fullmatch("[0-9a-f]{8,32}", sent["page"]):
+            return sent["page"], sent.get("has_seen")
+    except (KeyError, TypeError, ValueError, RecursionError):
+        pass
+    raise LaconicError('This study has an exposure time, so send {"page": …} with 8 to 32 hexadecimal digits.')
 
 
 def _read_action(body: bytes) -> turns.Request:
@@ -83,12 +101,17 @@ def _read_action(body: bytes) -> turns.Request:
         and all(type(duration) is int and duration >= 0 for duration in (sent.looked_ms, sent.away_ms))
         and type(sent.pixel_ratio) in (int, float)
         and 0 < sent.pixel_ratio < MAX_NUMBER
+        and all(map(_is_duration_or_none, (sent.shown_ms, sent.display_frame_ms)))
     ):
         raise LaconicError("A number in this action is out of range.")
     return sent._replace(looked_ms=min(sent.looked_ms, MAX_MS), away_ms=min(sent.away_ms, MAX_MS))
 
 
-def _reply(turn: turns.Turn, **extra: Any) -> HttpResponse:
+def _is_duration_or_none(value: Any) -> bool:
+    return value is None or (type(value) in (int, float) and 0 <= value <= MAX_MS)
+
+
+def _reply(turn: turns.Turn, may_look: bool, **extra: Any) -> HttpResponse:
     study, is_practice = turn.rules.study, turn.role == Cell.Role.PRACTICE
     state: dict[str, Any] = {"position": turn.position, "is_practice": is_practice, **extra}
     png = b""
@@ -105,7 +128,12 @@ def _reply(turn: turns.Turn, **extra: Any) -> HttpResponse:
         }
         if study.is_simulated:
             state |= {"label": turn.label, "cell": turn.cell_id}  # for bots, whose study no person can join
-        png = store.frame_png(turn.digest, parse_setting(turn.setting))
+            if turn.role == Cell.Role.MAIN and turn.rules.levels:
+                state["height"] = turn.rules.height_of(turn.reduction, turn.origin)
+        if turn.exposure_ms:
+            state |= {"exposure_ms": turn.exposure_ms, "mask_ms": MASK_MS, "is_withheld": not may_look}
+        if may_look:
+            png = store.frame_png(turn.digest, parse_setting(turn.setting))
     elif (study.feedback or is_practice) and turn.outcome != Trial.Outcome.ABANDONED:
         state |= {"is_over": True, "feedback": _feedback(turn)}
         png = store.read(store.source_name(turn.digest))
@@ -113,6 +141,10 @@ def _reply(turn: turns.Turn, **extra: Any) -> HttpResponse:
         state["is_over"] = True
         if turn.outcome in (Trial.Outcome.TIMED_OUT, Trial.Outcome.ABANDONED):
             state["missed"] = turn.outcome  # which tells nothing of the answer
+    return _with_state(state, png)
+
+
+def _with_state(state: dict[str, Any], png: bytes = b"") -> HttpResponse:
     headers = {STATE_HEADER: json.dumps(state), "Cache-Control": "no-store", "Content-Length": len(png)}
     return HttpResponse(png, "image/png", headers=headers)
 

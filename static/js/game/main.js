@@ -1,5 +1,6 @@
 // The game's flow. It is always in one phase: loading, playing (a frame is painted), or feedback.
 // A trial that ended unanswered always stops in feedback, so that the next does not begin with nobody looking.
+import { achieved, expose, hasExposure, introduction, showOnStage } from "./exposure.js";
 import { listenToKeys } from "./keyboard.js";
 import { send } from "./server.js";
 import { draw, fits, painted, setSize, side } from "./stage.js";
@@ -23,23 +24,29 @@ const isCovered = () => !part("cramped").hidden;
 async function request(url, action) {
   game.dataset.phase = "loading";
   const askedAt = performance.now();
-  const reply = await send(url, action, (isOffline) => (part("offline").hidden = !isOffline));
+  const reply = await send(url, action ?? introduction(), (isOffline) => (part("offline").hidden = !isOffline));
   if (!reply) return location.reload();
   state = reply.state;
   if (state.is_over) return endTrial(reply.bitmap);
   // The time that this request took is the connection's, and costs the person nothing.
   const age = Math.max(0, state.age_ms - (performance.now() - askedAt));
-  draw(part("frame"), reply.bitmap);
+  const startClock = () => stopwatch.start(`${game.dataset.act} ${state.position}/${state.step}`, age);
   if (!action) view.showNewTrial(state);
   view.showFrame(state);
-  await painted();
-  stopwatch.start(`${game.dataset.act} ${state.position}/${state.step}`, age);
+  if (hasExposure && reply.bitmap) await expose(reply.bitmap, state, startClock);
+  else {
+    if (reply.bitmap) draw(part("frame"), reply.bitmap);
+    showOnStage("question");
+    await painted();
+    startClock();
+  }
   game.dataset.phase = "playing";
 }
 
 function endTrial(original) {
   if (state.feedback) {
     draw(part("frame"), original);
+    showOnStage("picture");
     view.showFeedback(state);
   } else if (state.missed) view.showMissed(state);
   else return nextTrial();
@@ -55,7 +62,8 @@ function nextTrial() {
 function act(kind, choice = "") {
   if (!isIn("playing") || isCovered()) return;
   const display = { display_size: side(part("stage")), pixel_ratio: devicePixelRatio };
-  request(game.dataset.act, { position: state.position, step: state.step, kind, choice, ...stopwatch.stop(), ...display });
+  const times = { ...stopwatch.stop(), ...achieved(state.position) };
+  request(game.dataset.act, { position: state.position, step: state.step, kind, choice, ...times, ...display });
 }
 
 function enhance(move) {
@@ -92,7 +100,10 @@ function checkRoom() {
 function start() {
   [part("page").hidden, game.hidden] = [true, false];
   checkRoom();
-  nextTrial();
+  if (!hasExposure) return nextTrial();
+  // A picture that shows only once waits until the person is looking.
+  view.showReady();
+  [mayCarryOnAt, game.dataset.phase] = [performance.now() + SLIP_MS, "feedback"];
 }
 
 setSize(game);

@@ -7,14 +7,14 @@ const FIRST_TIMEOUT_MS = 8000;
 const LONGEST_TIMEOUT_MS = 64000;
 
 // Resolves to { state, bitmap }, or to null once there is nothing more to play.
-export async function send(url, action, showOffline) {
+export async function send(url, body, showOffline) {
   const notice = setTimeout(() => showOffline(true), NOTICE_AFTER_MS);
   let timeout = FIRST_TIMEOUT_MS;
   for (let wait = 250; ; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
     const controller = new AbortController();
     const timer = setTimeout(() => controller.abort(), timeout);
     try {
-      const result = await attempt(url, action, controller.signal);
+      const result = await attempt(url, body, controller.signal);
       clearTimeout(notice);
       showOffline(false);
       return result;
@@ -27,12 +27,12 @@ export async function send(url, action, showOffline) {
   }
 }
 
-async function attempt(url, action, signal) {
-  const reply = await fetch(url, { method: "POST", body: action && JSON.stringify(action), signal });
+async function attempt(url, body, signal) {
+  const reply = await fetch(url, { method: "POST", body: body && JSON.stringify(body), signal });
   // The session has ended, or this page is out of date: either way, loading it again shows where things stand.
-  if ([204, 404].includes(reply.status) || (reply.status === 400 && action)) return null;
+  if ([204, 404].includes(reply.status) || (reply.status === 400 && body?.kind)) return null;
   if (!reply.ok) throw new Error(reply.statusText);
   const state = JSON.parse(reply.headers.get("Laconic-State"));
-  const hasPicture = !state.is_over || state.feedback;
+  const hasPicture = state.is_over ? state.feedback : !state.is_withheld;
   return { state, bitmap: hasPicture ? await createImageBitmap(await reply.blob()) : null };
 }

@@ -80,6 +80,14 @@ export function showMissed({ missed, position }) {
   say(part("missed"), {}, missed);
 }
 
+export function showReady() {
+  game.dataset.outcome = "ready";
+  for (const choice of choices) choice.disabled = true;
+  part("missed").hidden = false;
+  say(part("missed"), {}, "ready");
+  part("next").firstElementChild.textContent = part("next").dataset.more;
+}
+
 function showEnd(outcome, position) {
   game.dataset.outcome = outcome;
   for (const choice of choices) choice.disabled = true;
