@@ -34,7 +34,7 @@ def factors(sheet: Sheet, table: pd.DataFrame, reduction: str = "") -> None:
         name_rows(axes, [sheet.name(name) for name in part["observer"]])
         if reduction:
             axes.set_title("", loc="left")  # it stands under a heading
-        _factor_axis(axes, reach, f"← needs less   {part['unit'].iloc[0]}   needs more →")
+        _factor_axis(axes, reach, f"← needs less  ·  {part['unit'].iloc[0]}  ·  needs more →")
 
 
 def cautions(sheet: Sheet, table: pd.DataFrame) -> None:

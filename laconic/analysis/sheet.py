@@ -151,7 +151,8 @@ def log_axis(axes: Axes, label: str, values: pd.DataFrame | pd.Series, as_percen
             return f"{value / 10**6:g}M"
         return f"{value / 1000:g}k" if value >= 1000 else f"{value:g}"
 
-    axes.xaxis.set_major_locator(LogLocator(numticks=9))
+    is_short = np.log10(most) - start <= 2  # whole decades alone would leave it nearly bare
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_short else (1,), numticks=9))
     axes.xaxis.set_major_formatter(FuncFormatter(tick))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlabel(label)
