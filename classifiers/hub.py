@@ -39,7 +39,7 @@ def download(repository: str, revision: str, patterns: Sequence[str]) -> Path:
         planned = _plan(repository, revision, patterns)
     except Exception as error:  # the hub's client, and the HTTP client beneath it, each have errors of their own
         return _cached(repository, revision, error)
-    check_size(repository, sum(file.file_size for file in planned if file.will_download))
+    check_size(repository, sum(_size(file) for file in planned if file.will_download))
     if not planned:
         raise LaconicError(f"{repository} holds none of the files of a model")
     try:
@@ -58,7 +58,7 @@ def check_one_of(repository: str, files: Sequence[str]) -> None:
     """Before another library downloads one of these files by itself."""
     if not any(cached_revision(repository, file) for file in files):
         with huggingface_hub.utils.disable_progress_bars():
-            check_size(repository, max((file.file_size for file in _plan(repository, "", files)), default=0))
+            check_size(repository, max(map(_size, _plan(repository, "", files)), default=0))
 
 
 def cached_revision(repository: str, file: str) -> str:
@@ -71,6 +71,12 @@ def _plan(repository: str, revision: str, patterns: Sequence[str]) -> list[huggi
     return huggingface_hub.snapshot_download(
         repository, revision=revision or None, allow_patterns=list(patterns), ignore_patterns="*/*", dry_run=True
     )
+
+
+def _size(file: huggingface_hub.DryRunFileInfo) -> int:
+    if file.file_size is None:
+        raise LaconicError(f"the size of {file.filename} is not stated, so it is not downloaded")
+    return file.file_size
 
 
 def _cached(repository: str, revision: str, error: Exception) -> Path:

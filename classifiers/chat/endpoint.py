@@ -17,7 +17,7 @@ DEFAULT_PARAMETERS = '{"temperature": 0, "max_tokens": 64}'
 RETRIES = 5
 BACKOFF = 1.0  # seconds, doubled at each retry
 LONGEST_WAIT = 60  # seconds, whatever Retry-After says
-TIMEOUT = (10, 120)  # seconds to connect, and to reply
+TIMEOUT = (10, 300)  # seconds to connect, and to reply
 REST = 20  # seconds after a request has failed for good, in which others fail at once
 LONGEST_RESPONSE = 1_000_000  # bytes
 LONGEST_REPLY = 2000  # characters
@@ -88,6 +88,7 @@ class Endpoint:
 
         retries = Retry(
             RETRIES,
+            read=1,  # a slow server may still be at work on the request, and more of them would only slow it further
             allowed_methods=["POST"],
             status_forcelist=[408, 429, 500, 502, 503, 504, 529],
             backoff_factor=BACKOFF,

@@ -7,6 +7,7 @@ ourselves, and hand them to one of the library's own classes.
 
 import json
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +28,8 @@ FILES = (
     *("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt"),
 )
 LONGEST_SIDE = 1024
+# Each of these is built one by one before any weights are looked at, so a huge number would fill the memory.
+_MOST = {"layers": 200, "depths": 200, "num_labels": 100_000}
 # Settings that choose how the library runs a model, or what else it loads.
 _IGNORED = {"auto_map", "attn_implementation", "experts_implementation", "transformers_weights"}
 _REFUSED = {"quantization_config", "backbone", "use_timm_backbone", "use_pretrained_backbone"}
@@ -118,4 +121,8 @@ def _safe_settings(settings: dict[str, Any]) -> dict[str, Any]:
         raise LaconicError("this is a model of timm, which is named without hf: and its owner")
     if refused := [key for key in _REFUSED if settings.get(key)]:
         raise LaconicError(f"the model's configuration sets {refused[0]}, which would load more code or files")
+    for (key, value), (ending, most) in product(settings.items(), _MOST.items()):
+        counts = value if isinstance(value, list) else [value]
+        if key.endswith(ending) and any(isinstance(count, int) and count > most for count in counts):
+            raise LaconicError(f"the model's configuration sets {key} above the limit of {most:,}")
     return {key: value for key, value in settings.items() if key not in _IGNORED and not key.startswith("_")}

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from experiments.domain.play.frames import ensure_frames
 from experiments.models import Cell, CrossVerdict, LadderScores, MachineResult, Observer
-from laconic.core.reductions import AnySetting, setting_from
+from laconic.core.reductions import AnySetting
 from laconic.core.search.procedure import VERSION
 
 
@@ -26,9 +27,9 @@ def known_scores(observer: Observer, digest: str) -> dict[AnySetting, np.ndarray
     """For frames of the photo with this digest."""
     ladders = LadderScores.objects.filter(observer__in=twins(observer), cell__photo__digest=digest)
     return {
-        setting_from(setting): scores
+        setting: scores
         for ladder in ladders.select_related("cell")
-        for (setting, _), scores in zip(ladder.cell.frames, ladder.array(), strict=True)
+        for (setting, _), scores in zip(ensure_frames(ladder.cell), ladder.array(), strict=True)
     }
 
 

@@ -122,6 +122,7 @@ def test_pickled_weights_are_never_loaded(altered):
         ({"quantization_config": {"quant_method": "fp8"}}, "would load more code"),
         ({"vision_config": {"hidden_size": 120_000, "num_hidden_layers": 1}}, "far fewer weights"),
         ({"vision_config": tiny_transformers.VISION | {"num_hidden_layers": 2}}, "lacks 16 of its tensors"),
+        ({"vision_config": {"num_hidden_layers": 201}}, "above the limit of 200"),
         ({"model_type": "dinov2"}, "name it as probe:hf:"),
     ],
 )
