@@ -80,6 +80,7 @@ def test_from_an_empty_form_to_a_bonus_file(page, live_server):
     expect(hasty).to_contain_text("Erased")
 
     page.get_by_role("link", name="Payment").click()
+    page.get_by_label("Include the 1 who is flagged").check()  # a script plays inhumanly fast
     page.get_by_role("button", name="Make a bonus file").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download file").click()
