@@ -10,6 +10,7 @@ from experiments.models.classes import ClassSet
 from experiments.models.photos import Collection, Photo, PhotoFacts
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
+from laconic.core.factors import Factor
 from laconic.core.fixed_levels import usual_levels
 from laconic.core.reductions import REDUCTIONS, Reduction, plugins, reduction_named
 
@@ -80,6 +81,11 @@ class Study(models.Model):
     bonus_per_100_points = models.DecimalField(max_digits=6, decimal_places=3, default=0)
     encoder = models.CharField(max_length=100, blank=True)  # what counted every byte of this study
 
+    # What results are split by. The first group of each list is the one that the others are compared with.
+    factors = models.JSONField(default=list, db_default=[], blank=True, editable=False)  # read as design_factors
+    link_groups = models.JSONField(default=list, db_default=[], blank=True, editable=False)
+    group_question = models.PositiveIntegerField(null=True, blank=True, editable=False)  # its number, from 1
+
     # What classifiers are shown and told. An empty text stands for the usual one, in classifiers/options.py.
     machines_see_square = models.BooleanField(default=False)  # the participants' square, not the image stretched
     prompt_template = models.CharField(max_length=200, blank=True)
@@ -131,6 +137,18 @@ class Study(models.Model):
         """The numbers of its fixed levels."""
         return self.fixed_levels.get(reduction, usual_levels(self.reduction(reduction)))
 
+    @property
+    def design_factors(self) -> list[Factor]:
+        return [Factor(**factor) for factor in self.factors]
+
+    @property
+    def question_groups(self) -> list[str]:
+        """The answers that make groups. None unless the question is there, with two or more to choose from."""
+        if not self.group_question or self.group_question > len(self.questions):
+            return []
+        options = self.questions[self.group_question - 1].get("options", [])
+        return options if len(options) > 1 else []
+
     def absent_plugins(self) -> list[str]:
         """A sentence about each plug-in reduction that has gone or changed since the study opened."""
         records = {} if self.is_draft else self.plugin_reductions
@@ -174,6 +192,8 @@ class Cell(PhotoFacts):
     # In a cross-test, whose image this is: "original", "people", or a classifier's name.
     # With fixed levels, which one it is: "level-07".
     origin = models.CharField(max_length=255, blank=True)
+    # A main cell's value of each factor, as laconic/core/factors.py writes it.
+    condition = models.TextField(blank=True, default="", db_default="")
     # [[setting, bytes], …] from void to original; one frame where there is no ladder. Null until rendered.
     frames = models.JSONField(null=True)
     original_bytes = models.PositiveIntegerField(null=True)  # set with the frames

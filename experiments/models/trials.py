@@ -49,6 +49,9 @@ class Session(models.Model):
     status = models.CharField(max_length=15, choices=Status, default=Status.PLAYING)
     consent_version = models.CharField(max_length=12, blank=True)
     answers = models.JSONField(default=list, blank=True)  # to the study's questions, in their order
+    group = models.CharField(max_length=40, blank=True, default="", db_default="")  # one of the study's link groups
+    # Their value of each factor that varies between people, as laconic/core/factors.py writes it.
+    condition = models.TextField(blank=True, default="", db_default="")
     main_trials_begun = models.PositiveIntegerField(default=0)
     started_at = models.DateTimeField(default=timezone.now)
     last_trial_at = models.DateTimeField(default=timezone.now)
