@@ -55,13 +55,14 @@ class PlanForm(UploadForm):
 
     def _add_reading(self, name: str, title: str, chosen: str) -> None:
         offered = dict(self.plan["alternatives"].get(name, ()))
+        level = "level " * (name == "folder_level")
         if question := self._asked.get(name):
-            answers = [(value, f"{value}: {gives}") for value, gives in question["answers"]]
+            answers = [(value, f"{level}{value}: {gives}") for value, gives in question["answers"]]
             self.fields[name] = forms.ChoiceField(
                 choices=answers, required=False, label=question["text"], widget=forms.RadioSelect
             )
         elif len(offered) > 1 or chosen:
-            answers = [(value, f"{value}: {gives}") for value, gives in offered.items()]
+            answers = [(value, f"{level}{value}: {gives}") for value, gives in offered.items()]
             answers += [(chosen, chosen)] if chosen and chosen not in offered else []
             self.fields[name] = forms.ChoiceField(
                 choices=[("", "Work it out"), *answers], required=False, label=title, initial=chosen

@@ -72,6 +72,8 @@ def command(
     """
     if classes and new_classes:
         raise click.UsageError("Give --classes or --new-classes, not both.")
+    if accept_members and not new_classes:
+        raise click.UsageError("--accept-members goes with --new-classes.")
     if not all("=" in pair for pair in maps):
         raise click.UsageError("--map takes LABEL=CLASS, such as --map puppy=dog.")
     if report and str(report) != "-":

@@ -20,7 +20,8 @@ def print_plan(plan: dict[str, Any], is_whole: bool, per_class: int | None) -> N
         return
     filled = [each for each in plan["classes"] if each["photos"]]
     drawn = f", of which {per_class:,} a class are drawn" if per_class else ""
-    _say(f"{plan['photos']:,} photos in {len(filled):,} {'new ' * plan['is_new']}classes{drawn}{':' * bool(filled)}")
+    classes = f"{len(filled):,} {'new ' * plan['is_new']}class{'es' * (len(filled) != 1)}"
+    _say(f"{plan['photos']:,} photo{'s' * (plan['photos'] != 1)} in {classes}{drawn}{':' * bool(filled)}")
     for each in filled:
         _say(f"  {each['name']}: {each['photos']:,}, such as {each['examples'][0]['name']}")
     if plan["mapped"]:
@@ -31,9 +32,8 @@ def print_plan(plan: dict[str, Any], is_whole: bool, per_class: int | None) -> N
         _say("ImageNet members guessed from the classes' names:")
     for each in plan["guesses"]:
         _say(f"  {each['name']}: {each['members']} ({'accepted' if each['is_accepted'] else 'not used'})")
-    if unused := [each["name"] for each in plan["guesses"] if not each["is_accepted"]]:
-        option = f"--accept-members {shlex.quote(unused[0])}"
-        _say(f"  Networks need members. For each guess that is right, run this again with {option} and so on.")
+    if not all(each["is_accepted"] for each in plan["guesses"]):
+        _say("  Networks need members. Run this again with --accept-members CLASS for each guess that is right.")
     for group in plan["left_out"] if is_whole else ():
         _say(f"{group['title']}: {group['files']:,}")
         for each in group["reasons"]:
@@ -48,7 +48,7 @@ def what_to_do(plan: "Plan", is_new: bool) -> str:
     for question in plan.listing.reading.questions:
         lines.append(f"{question.text} Add one of:")
         options = {_option(question.choice, value): gives for value, gives in question.answers.items()}
-        if question.choice == "folder_level" and not plan.by_class:
+        if question.choice == "folder_level" and len(question.answers) < 3:
             options["--label CLASS"] = "one class for all"
         width = max(map(len, options), default=0)
         lines += [f"  {option:{width}}  {gives}" for option, gives in options.items()]

@@ -61,6 +61,7 @@ def test_a_plug_in_predicts_and_its_ties_are_wrong(monkeypatch):
     [
         ("predict set.zip --model mean-image --out mine.csv", "--train goes with a baseline"),
         ("predict set.zip --model resnet18 --out set.zip", "the test set itself"),
+        ("predict set.zip --model resnet18 --out answers.csv", "holds no predictions"),
         ("predict set.zip --model resnet18 --out gone/mine.csv", "does not exist"),
         ("predict train --model resnet18 --out mine.csv", "classes.tsv is missing"),
         ("predict answers.csv --model resnet18 --out mine.csv", "is not a zip"),

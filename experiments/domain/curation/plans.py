@@ -80,8 +80,6 @@ def make_plan(listing: Listing, choices: Choices, classes: ClassMapping, may_add
     _sort_into_classes(plan, written)
     if may_add_members or not classes.names:
         _add_members(plan)
-    elif choices.accepted_members:
-        raise LaconicError("Members are guessed only for classes that are made from the labels.")
     if not plan.by_class:
         plan.obstacle = f"No photo has one of the classes ({some(plan.mapping.names)})."
     return plan

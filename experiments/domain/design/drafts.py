@@ -41,7 +41,8 @@ def create_draft(study: Study) -> Study:
     study.photos_per_class = ceil(photos / max(1, study.class_set.classes.count()))
     study.slug = free_slug(study.name)
     study.consent_text, study.instructions_text, study.debrief_text = default_texts(study.kind)
-    study.trials_per_person = min(study.trials_per_person, len(draw_photos(study).main) or study.trials_per_person)
+    most = len({pick.met_as for pick in draw_photos(study).main})
+    study.trials_per_person = min(study.trials_per_person, most or study.trials_per_person)
     study.save()
     set_observers(study, [observer for observer in observers if not any(classifier_problems(study, [observer], set()))])
     return study

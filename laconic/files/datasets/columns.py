@@ -14,6 +14,7 @@ LABEL = ("label", "labels", "class", "classname", "labelname", "category", "wnid
 # These hold the class about as often as they describe it.
 MAYBE_LABEL = re.compile(r"label|class|categor|breed|species|target|truth|diagnos|^(y|dx|type|kind|object|answer)$")
 ONE_HOT = "one-hot"  # stands for a column for each class, with a 1 in the photo's own
+MAX_NUMBERED = 1000  # classes
 SAMPLE = 500  # rows enough to tell what a column holds
 
 
@@ -112,7 +113,10 @@ def label_column(
     else:
         likely = [c for c in in_words if are_classes(values[c]) or all(map(WNID.fullmatch, values[c]))]
         if not table.has_header:
-            likely = likely or in_words or free
+            # Beside its file, ImageNet's lists give each photo a running number.
+            free = [c for c in free if c in in_words or not len(values[c]) == len(named) > MAX_NUMBERED]
+            if not (likely := likely or in_words or free):
+                return None
         if len(likely) == 1:
             return likely[0]
     if folders or not known:

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -34,9 +35,10 @@ class FocusColumns(NamedTuple):
     names: list[str]
     has_size: bool = False  # a width and height, and not a second corner
     are_shares: bool = False
+    has_decimal_commas: bool = False
 
     def read(self, row: Row) -> Focus | None:
-        if not (numbers := _numbers([row[name] for name in self.names])):
+        if not (numbers := _numbers([row[name] for name in self.names], self.has_decimal_commas)):
             return None
         if len(numbers) == 2:
             return Focus(numbers[0], numbers[1], is_share=self.are_shares)
@@ -62,13 +64,15 @@ def focus_columns(columns: Sequence[str], rows: Sequence[Row]) -> FocusColumns |
     for prefix, names in spellings:
         found = [by_name.get(prefix + name, "") for name in names.split()]
         if all(found):
-            numbers = []
+            # Three digits after a comma may be a thousand's, so they prove nothing.
+            cells = (row[name] for row in rows for name in found if len(found) > 1)
+            numbers, commas = [], any(re.search(r",(\d{1,2}|\d{4,})$|^0,", cell) for cell in cells)
             for row in rows:
                 with suppress(LaconicError):
-                    numbers += _numbers([row[name] for name in found])
+                    numbers += _numbers([row[name] for name in found], commas)
             if numbers:
                 are_shares = max(numbers) <= 1 and any(0 < number < 1 for number in numbers)
-                return FocusColumns(found, names in SIZES, are_shares)
+                return FocusColumns(found, names in SIZES, are_shares, commas)
     return None
 
 
@@ -88,13 +92,14 @@ def source_and_point(file: bytes, focus: Focus) -> tuple[Image.Image, tuple[int,
     return source, (across, down)
 
 
-def _numbers(cells: list[str]) -> list[float]:
+def _numbers(cells: list[str], has_decimal_commas: bool) -> list[float]:
     if len(cells) == 1:
         cells = re.findall(r"[^\s,;()\[\]]+", cells[0])
     if all(cell.lower() in ("", "na", "nan") for cell in cells):
         return []
     with suppress(ValueError):
-        numbers = [float(cell.replace(",", ".")) for cell in cells]
+        thousands = rf"[\s{'.' if has_decimal_commas else ','}](?=\d{{3}}(?!\d))"
+        numbers = [float(re.sub(thousands, "", unicodedata.normalize("NFKC", c)).replace(",", ".")) for c in cells]
         if len(numbers) in (2, 4) and all(map(math.isfinite, numbers)):
             return numbers
     raise LaconicError(f"“{' '.join(cells)[:60]}” is neither a point nor a box")

@@ -24,6 +24,7 @@ from laconic.files.datasets.label_tables import apply_tables
 from laconic.files.datasets.photo_index import PHOTO, PhotoIndex
 from laconic.files.datasets.table_files import TABLE, tables_in
 from laconic.files.idx import read_idx
+from laconic.files.tables import MAX_BYTES
 
 MAX_LABEL_BYTES = 512 * 2**20  # of all the tables and IDX files of one import
 _EXTENSION = re.compile(r"\.[a-z]\w{0,4}$")
@@ -142,6 +143,8 @@ def _sort_files(listing: Listing) -> dict[str, bytes]:
             names.add(file.name)
             if PHOTO.search(lower):
                 listing.photos.append(Found(file.name))
+            elif lower.endswith(".txt") and file.size > MAX_BYTES:
+                raise LaconicError(f"a text past the limit of {MAX_BYTES // 2**20} MB a table")
             elif TABLE.search(lower) or _IDX.search(lower) or lower.rpartition("/")[2] == devkit.META:
                 if label_bytes + file.size > MAX_LABEL_BYTES:
                     raise LaconicError(f"past the limit of {MAX_LABEL_BYTES // 2**20} MB of tables and IDX files")
@@ -173,11 +176,15 @@ def _apply_label_files(
         if name.lower().endswith(".txt") and not choices.table and index.find(name.rpartition("/")[2][:-4]):
             listing.skipped.append(Skipped(name, "by its name, notes on one photo"))
             continue
-        for table in tables_in(name, files[name], index):
-            if isinstance(table, Skipped):
-                listing.skipped.append(table)
-            else:
-                tables.append(table)
+        try:
+            found = list(tables_in(name, files[name], index))
+        except LaconicError as error:
+            # A broken table stops everything, unless another was chosen.
+            if name.casefold().endswith(choices.table.partition("#")[0].casefold()):
+                raise LaconicError(f"{name}: {error}") from error
+            found = [Skipped(name, str(error))]
+        listing.skipped += [each for each in found if isinstance(each, Skipped)]
+        tables += [each for each in found if not isinstance(each, Skipped)]
     listing.skipped += apply_tables(tables, index, choices, is_class, listing.reading)
 
 

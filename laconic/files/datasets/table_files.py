@@ -32,12 +32,8 @@ class NamedTable(NamedTuple):
 
 
 def tables_in(name: str, data: bytes, index: PhotoIndex) -> Iterator[NamedTable | Skipped]:
-    """Raises where the file is clearly meant as a table of the photos, and cannot be read."""
-    try:
-        sheets = sheets_of(io.BytesIO(data))
-    except LaconicError as error:
-        yield _refusal(name, data, error)
-        return
+    """Raises where the file may well be a table of the photos, and cannot be read."""
+    sheets = sheets_of(io.BytesIO(data))
     for title, sheet in sheets.items():
         full_name = f"{name}#{title}" if len(sheets) > 1 else name
         try:
@@ -47,21 +43,22 @@ def tables_in(name: str, data: bytes, index: PhotoIndex) -> Iterator[NamedTable 
                 raise NoHeader("it has no rows")
             yield NamedTable(full_name, table.columns, table.rows)
         except LaconicError as error:
-            yield _refusal(full_name, sheet, error)
+            if not isinstance(error, NoHeader) and _seems_to_name_photos(name, sheet):
+                raise
+            yield Skipped(full_name, f"not a table of labels: {error}")
 
 
-def _refusal(name: str, data: bytes, error: LaconicError) -> Skipped:
-    first_line = data[:1000].decode(errors="replace").partition("\n")[0]
-    is_prose = name.lower().endswith(".txt") and not any(map(PHOTO.search, re.split(r"[\s,;|]", first_line)[:1]))
-    if isinstance(error, NoHeader) or is_prose:
-        return Skipped(name, f"not a table of labels: {error}")
-    raise LaconicError(f"{name}: {error}") from error
+def _seems_to_name_photos(name: str, sheet: bytes) -> bool:
+    words = re.findall(r"[\w.-]+", sheet[:2000].decode(errors="ignore").replace("\0", ""))
+    if name.lower().endswith(".txt"):  # mostly prose, which may mention anything
+        return any(map(PHOTO.search, words[:1]))
+    return any(PHOTO.search(word) or plain_name(word) in FILE_NAMES for word in words)
 
 
 def _column_names(index: PhotoIndex, cells: list[str]) -> list[str]:
     is_header = any(plain_name(cell) in FILE_NAMES for cell in cells)
     is_data = any(map(PHOTO.search, cells)) or (not is_header and any(map(index.find, cells)))
-    return _numbered(len(cells)) if is_data or (not is_header and len(set(cells)) < len(cells)) else cells
+    return _numbered(len(cells)) if is_data else cells
 
 
 def _numbered(count: int) -> list[str]:

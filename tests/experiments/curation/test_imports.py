@@ -4,15 +4,16 @@ import pytest
 from click.testing import CliRunner
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 from PIL import Image
 from playwright.sync_api import expect
 
 from experiments.domain.base import store
 from experiments.domain.curation import importing, plans
-from experiments.domain.curation.classes import entries_of, fingerprint, save_edit
+from experiments.domain.curation.classes import create_set, entries_of, fingerprint, save_edit
 from experiments.domain.curation.import_reports import shortfall
 from experiments.domain.curation.uploads import MAX_UPLOAD_BYTES
-from experiments.models import Collection, Import, Photo
+from experiments.models import Collection, Import, Job, Photo
 from laconic.cli import main
 from laconic.core.errors import LaconicError
 from laconic.core.source import load_source
@@ -135,6 +136,49 @@ def test_an_upload_can_fail_or_be_stopped(client, own):
     assert not own.photos.exists()
 
 
+def planned(client, collection, files):
+    upload = SimpleUploadedFile("a.zip", zipped(files))
+    address = client.post(f"/collections/{collection.pk}/add/", {"files": upload, "seed": 1}).json()["report"]
+    run_jobs()
+
+    def answer(**fields):
+        client.post(f"{address}plan/", {"seed": 1, **fields})
+        run_jobs()
+        return client.get(address).text
+
+    return answer
+
+
+def test_the_page_asks_then_shows_and_only_then_imports(client, own):
+    new = Collection.objects.create(name="New", class_set=create_set("New", own.owner, None), owner=own.owner)
+    answer = planned(client, new, {"pets/cat/1.png": picture(1), "wild/mouse/1.png": picture(2)})
+    assert "Which level names the classes?" in answer(accept="")
+    assert "computer mouse" in answer(accept="", folder_level="2")
+    assert not (new.photos.exists() or new.class_set.classes.exists())
+    answer(accept="", folder_level="2", accepted_members="cat")
+    assert (new.photos.count(), list(map(len, new.class_set.mapping().members))) == (2, [5, 0])
+
+
+def test_a_plan_that_no_longer_holds_is_shown_again(client, own):
+    answer = planned(client, own, MANY | {"cub/a.png": picture(1)})
+    assert "The plan has changed" in answer(accept="", seen="an earlier plan")
+    assert "Goes to “lion”" in answer(accept="", class_0="=lion")
+    save_edit(own.class_set, entries_of(own.class_set)[::2], fingerprint(own.class_set))
+    assert "“tiger” is not a class" in answer(accept="", class_0="=lion")
+    assert not own.photos.exists()
+    answer(accept="", class_0="=lion")
+    assert own.photos.count() == 11
+
+
+def test_an_upload_that_nobody_accepts_is_discarded(client, own):
+    answer = planned(client, own, MANY)
+    ((_, _, stored),) = Import.objects.get().uploads
+    Job.objects.update(due_at=timezone.now())
+    run_jobs()
+    assert "discarded" in answer(accept="")
+    assert not (default_storage.exists(stored) or own.photos.exists())
+
+
 def test_bad_uploads_are_refused(client, own):
     address = f"/collections/{own.pk}/add/"
     assert client.post(address, {"seed": 1}).status_code == 400
@@ -198,3 +242,22 @@ def test_a_command_that_brings_nothing_fails_and_leaves_nothing(command, tmp_pat
     assert (result.exit_code, "--new-classes" in result.output) == (1, True)
     assert not Collection.objects.filter(name="cars").exists()
     assert "Added: 2" in command(folder, "--new-classes", "Cars").output
+
+
+def test_a_dry_run_stores_nothing_and_the_advice_leads_to_the_right_result(command, tmp_path):
+    files = {"train/a.png": picture(1), "train/b.png": picture(2), "t.csv": b"id,breed\na,pug\nb,beagle"}
+    arguments = as_folder(tmp_path / "dogs", files), "--new-classes", "Dogs"
+    stopped = command(*arguments)
+    assert (stopped.exit_code, "--label-column breed" in stopped.output) == (1, True)
+    assert "pug: 1, such as dogs/train/a.png" in command(*arguments, "--label-column", "breed", "--dry-run").output
+    assert not Collection.objects.filter(name="dogs").exists()
+    assert "--accept-members" in command(*arguments, "--label-column", "breed").output
+    command(*arguments, "--label-column", "breed", "--accept-members", "pug")
+    assert Collection.objects.get(name="dogs").class_set.mapping().members == ((), ("n02110958",))
+
+
+def test_the_report_replaces_only_an_earlier_report(command, tmp_path):
+    folder = as_folder(tmp_path / "cats", {"a.png": picture(1), "labels.csv": b"file,label\na,lion"})
+    assert "is not a report" in command(folder, "--report", folder / "labels.csv").output
+    assert (folder / "labels.csv").read_bytes() == b"file,label\na,lion"
+    assert [command(folder, "--report", tmp_path / "report.csv").exit_code for _ in range(2)] == [0, 0]

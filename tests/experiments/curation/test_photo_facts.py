@@ -52,6 +52,8 @@ def test_the_focus_turns_and_shrinks_with_its_photo(own, format, orientation):
     [
         ('file,focus\na,"200, 100"', (100, 50), ""),
         ("file;Focus X;Focus Y\na;0,25;0,5", (128, 150), ""),
+        ('file,focus_x,focus_y\na,"1,000",100', (500, 50), ""),
+        ("file;focus_x;focus_y\na;1.000;100,5", (500, 50), ""),
         ("file,xmin,ymin,xmax,ymax\na,0,0,8,8\na,100,50,300,150", (100, 50), ""),
         ("file,box_x,box_y,box_width,box_height\na,100,50,200,100", (100, 50), ""),
         ("ImageId,PredictionString\na,n02129165 0 0 8 8 n02129165 100 50 300 150 ", (100, 50), ""),

@@ -1,6 +1,8 @@
 import gzip
 import io
+import os
 import tarfile
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -84,6 +86,8 @@ def test_a_broken_table_stops_everything_but_another_kind_of_table_does_not():
     with pytest.raises(LaconicError, match=r"labels.csv: line 2 has more cells"):
         find(PHOTOS | {"labels.csv": b"file,label\na,b,c\n"})
     assert len(find(PHOTOS | {"budget.csv": b"item,cost\n", "README.txt": b"caf\xe9"}).skipped) == 2
+    assert len(find(PHOTOS | {"costs.csv": b"what,cost\na,1\nb,2\nc,1,000\n"}).skipped) == 1
+    assert len(find(PHOTOS | {"labels.csv": b"file,label\na,b,c\n"}, table="none").skipped) == 1
 
 
 def test_kaggle():
@@ -170,3 +174,39 @@ def test_a_damaged_archive_does_not_stop_the_rest(archive, data):
     damaged = content[:place] + data.draw(st.sampled_from([b"", b"\xff" + content[place + 1 :]]))
     listing = find({name: damaged, "fox/1.png": picture(9)})
     assert [photo.folder for photo, _ in listing.read(listing.photos)][-1] == "fox"
+
+
+def test_a_zips_names_are_utf8_or_refused():
+    unflagged = zipped({"Vo##gel/1.png": picture(1)})
+    assert labels(find({"a.zip": unflagged.replace(b"##", "\u0308".encode())})) == ["V\xf6gel"]
+    with pytest.raises(LaconicError, match=r"a\.zip are not UTF-8"):
+        find({"a.zip": unflagged.replace(b"##", b"\x94\x94")})
+
+
+def test_what_should_have_given_photos_is_unreadable():
+    skipped = find({"a.zip": zipped({"inner.zip": b"PK", "empty.jpg": b"", "notes.pdf": b"x"})}).skipped
+    assert [each.name for each in skipped if each.is_unreadable] == ["a.zip/inner.zip", "a.zip/empty.jpg"]
+
+
+@pytest.mark.skipif(
+    not hasattr(os, "uname") or os.uname().sysname != "Linux", reason="needs pipes and any bytes in names"
+)
+def test_a_pipe_and_a_folder_that_is_not_utf8_are_named(tmp_path):
+    os.mkfifo(as_folder(tmp_path, PHOTOS | {os.fsdecode(b"V\xf6gel/1.png"): picture(4)}) / "cat/pipe.zip")
+    listing = find_photos(on_disk([tmp_path]))
+    assert [each.reason for each in listing.skipped] == [
+        "its folder's name is not UTF-8: rename the folder",
+        "a pipe or a device, not a file",
+    ]
+    assert labels(listing) == ["cat", "cat", "dog"]
+
+
+def test_a_long_line_and_deep_paths_cost_little_memory():
+    deep = {f"{'a/' * 8000}{n}.png": b"x" for n in range(5)}
+    archive = zipped(PHOTOS | deep | {"notes.txt": b"a," * 2**22, "t.csv": b"file,label\n1,cat\n"})
+    tracemalloc.start()
+    listing = find({"a.zip": archive})
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * 2**23
+    assert (len(listing.photos), sum("limit" in each.reason for each in listing.skipped)) == (3, 6)
