@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import threading
 import time
 from pathlib import Path
 
@@ -15,16 +16,19 @@ class Gated:
 
     def __init__(self, class_names):
         self.folder = Path(os.environ["GATE"])
+        self.slow_calls = int(os.environ.get("GATED_SLOW_CALLS", 0))
         print("The gated classifier is loaded", flush=True)
 
     def probabilities(self, images):
-        if len(images) > 1:  # not the trial call that a plug-in gets on loading
+        if threading.current_thread() is not threading.main_thread():  # only searches have threads
             (self.folder / f"searcher-{os.getpgid(0)}").touch()
             while (self.folder / "closed").exists():
                 time.sleep(0.05)
             if (self.folder / "hanging").exists():
                 ctypes.PyDLL(None).sleep(600)  # holds the interpreter's lock, so that no other thread can step in
-            time.sleep(float(os.environ.get("GATED_SECONDS", 0)))
+            if self.slow_calls:
+                self.slow_calls -= 1
+                time.sleep(1)
             if (self.folder / "broken").exists():
                 raise RuntimeError("this classifier is broken")
         weights = np.exp([np.asarray(image).mean(axis=(0, 1)) / 20 for image in images])

@@ -118,7 +118,7 @@ def test_cancel_frees_a_worker_from_a_classifier_that_hangs(request, kind):
 
 
 def test_the_time_limit_stops_a_classifier_that_hangs_but_not_a_job_that_is_long(stack):
-    hang(stack, LACONIC_CLASSIFIER_SECONDS="2.5", GATED_SECONDS="2")
+    hang(stack, LACONIC_CLASSIFIER_SECONDS="2.5", GATED_SLOW_CALLS="8")
     wait_until(lambda: stack.sql(SEARCHES) == [("failed",)])
     ((error,),) = stack.sql("SELECT DISTINCT error FROM experiments_job WHERE kind = 'search'")
     assert "gave no answer" in error
