@@ -11,7 +11,7 @@ from laconic.analysis.answer import Verdict, times
 from laconic.analysis.sheet import INK, MUTED, Sheet, amount_axis, beside, name_rows, share_axis
 
 # With more machines than this, their bands would hide each other.
-MOST_BANDED = 2
+MOST_BANDED = 1
 NO_FACTOR = {Verdict.NEVER_AS_ACCURATE: "never as accurate", Verdict.NOTHING_TO_MATCH: "nothing to match yet"}
 
 
