@@ -1,12 +1,12 @@
+import hashlib
 import io
 import struct
-from importlib.metadata import version
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from laconic.core.entropy import ENCODER, encode_png, png_bytes
+from laconic.core.entropy import encode_png, png_bytes
 from laconic.core.reductions import Setting, render
 
 
@@ -34,8 +34,13 @@ def test_byte_counts_are_the_golden_ones(setting, count):
     assert png_bytes(render(pattern(), Setting(*setting))) == count
 
 
-def test_the_stored_identity_names_the_installed_encoder():
-    assert ENCODER.startswith(f"pyoxipng-{version('pyoxipng')}/")
+def test_files_are_those_that_pyoxipng_wrote_even_where_filters_tie():
+    values, files = [0, 1, 127, 128, 129, 255], hashlib.sha256()
+    for number in range(200):
+        width, height = 1 + number % 7, 1 + number % 41
+        pixels = bytes(values[each % 6] for each in hashlib.shake_128(bytes([number])).digest(3 * width * height))
+        files.update(encode_png(Image.frombytes("RGB", (width, height), pixels)))
+    assert files.hexdigest().startswith("04ab2b5a4eb424caec215d4328daca95")
 
 
 @pytest.mark.parametrize("levels", [1, 2, 256])
