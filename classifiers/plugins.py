@@ -1,13 +1,7 @@
-"""Researchers' own classifiers.
+"""Researchers' own classifiers."""
 
-Only whoever runs the installation can add one, by an entry point or in the environment, so a name that is typed into
-a form never chooses what code is imported.
-"""
-
-import os
 from collections.abc import Sequence
-from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint
 from typing import Any
 
 import numpy as np
@@ -16,6 +10,7 @@ from PIL import Image
 from classifiers.batching import Batcher
 from classifiers.protocol import Classifier, LabelOnlyClassifier, TraceableClassifier, answers_as_scores
 from laconic.core.errors import LaconicError
+from laconic.core.installed import installed_plugins
 
 GROUP = "laconic.classifiers"
 SETTING = "LACONIC_CLASSIFIERS"
@@ -83,13 +78,7 @@ def _boxed(image: Image.Image) -> np.ndarray:
 
 
 def installed() -> dict[str, EntryPoint]:
-    found = dict(_entry_points())
-    for item in filter(str.strip, os.environ.get(SETTING, "").split(",")):
-        name, _, target = (part.strip() for part in item.partition("="))
-        if not name or ":" not in target:
-            raise LaconicError(f"{SETTING} takes NAME=MODULE:FACTORY, separated by commas, not “{item}”")
-        found[name] = EntryPoint(name, target, GROUP)
-    return found
+    return installed_plugins(GROUP, SETTING)
 
 
 def load(name: str, class_names: Sequence[str]) -> Plugin:
@@ -99,8 +88,3 @@ def load(name: str, class_names: Sequence[str]) -> Plugin:
     except (ImportError, AttributeError) as error:
         raise LaconicError(f"the plug-in “{name}” ({entry.value}) cannot be imported: {error}") from error
     return Plugin(factory(list(class_names)), class_names, f"plug-in {entry.value}")
-
-
-@cache
-def _entry_points() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group=GROUP)}

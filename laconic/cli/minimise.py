@@ -24,7 +24,8 @@ from laconic import api
 from laconic.cli import classifier_options
 from laconic.core.entropy import encode_png
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import REDUCTIONS, setting_from
+from laconic.core.reductions import REDUCTIONS, reduction_named, setting_from
+from laconic.core.reductions.measures import BYTES
 from laconic.core.source import is_image
 from laconic.files.datasets import Found
 
@@ -181,14 +182,15 @@ def _print_tables(lines: Sequence[dict[str, Any]]) -> None:
         numbers = (Column(title, justify="right") for title in ("Pixels", "Bytes", "Ratio", "Score"))
         table = Table("Reduction", "Image", *numbers, Column("Setting", overflow="fold"), box=None)
         for row in rows:
+            counts_bytes = BYTES in reduction_named(row["reduction"]).measures
             for kind in KINDS:
                 if found := row[kind]:
                     table.add_row(
                         row["reduction"],
                         kind + "*" * found["blank_like"],
                         f"{found['width']}×{found['height']}",
-                        f"{found['bytes']:,}",
-                        f"{found['ratio']:.2%}",
+                        f"{found['bytes']:,}" if counts_bytes else "–",
+                        f"{found['ratio']:.2%}" if counts_bytes else "–",
                         f"{found['score']:.2f}",
                         str(setting_from(found["setting"])),
                     )

@@ -7,6 +7,7 @@ from classifiers import catalogue, plugins
 from classifiers.mapping import ClassMapping
 from laconic import api
 from laconic.core.errors import LaconicError
+from laconic.core.installed import declared
 from tests.toys import Hue, noise
 
 MAPPING = ClassMapping(("red", "green", "blue"), ((), (), ()))
@@ -31,8 +32,8 @@ def test_a_plugin_is_found_by_its_entry_point(tmp_path, monkeypatch, request):
     (info / "METADATA").write_text("Name: mine\nVersion: 1.0\n")
     (info / "entry_points.txt").write_text("[laconic.classifiers]\nmine = tests.toys:Hue\n")
     monkeypatch.syspath_prepend(tmp_path)
-    plugins._entry_points.cache_clear()
-    request.addfinalizer(plugins._entry_points.cache_clear)
+    declared.cache_clear()
+    request.addfinalizer(declared.cache_clear)
     assert catalogue.load("mine", MAPPING).probabilities([noise((9, 9))]).shape == (1, 3)
 
 

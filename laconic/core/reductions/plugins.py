@@ -1,15 +1,10 @@
-"""Researchers' own graded reductions.
-
-Only whoever runs the installation can add one, by an entry point or in the environment, so a name that is typed into
-a form never chooses what code is imported.
-"""
+"""Researchers' own graded reductions."""
 
 import hashlib
 import math
-import os
 import threading
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint
 from itertools import pairwise
 from numbers import Real
 from typing import Any, NamedTuple
@@ -18,6 +13,7 @@ import numpy as np
 from PIL import Image
 
 from laconic.core.errors import LaconicError
+from laconic.core.installed import installed_plugins
 from laconic.core.reductions.graded import Graded, random_bytes, seed_of
 from laconic.core.reductions.measures import BYTES, LEVEL, RATIO
 from laconic.core.reductions.settings import is_name, rounded
@@ -83,14 +79,7 @@ class Plugin(Recorded):
 
 
 def installed() -> dict[str, EntryPoint]:
-    """By name. Nothing is imported."""
-    found = dict(_entry_points())
-    for item in filter(str.strip, os.environ.get(SETTING, "").split(",")):
-        name, _, target = (part.strip() for part in item.partition("="))
-        if not name or ":" not in target:
-            raise LaconicError(f"{SETTING} takes NAME=MODULE:CLASS, separated by commas, not “{item}”.")
-        found[name] = EntryPoint(name, target, GROUP)
-    return found
+    return installed_plugins(GROUP, SETTING)
 
 
 def load(name: str) -> Plugin:
@@ -131,11 +120,6 @@ def _load(name: str, target: str) -> Plugin | str:
     except Exception as error:  # somebody else's code may raise anything
         reason = error if isinstance(error, LaconicError) else f"it cannot be loaded ({type(error).__name__}: {error})"
         return f"The plug-in reduction “{name}” ({target}) is refused: {reason}."
-
-
-@cache
-def _entry_points() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group=GROUP)}
 
 
 def _checked_levels(given: Any) -> list[Any]:

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import Setting, is_blank, render
+from laconic.core.reductions import AnySetting, is_blank, render
 
 WIDEST_ERROR = 2.0  # an approximation whose margins may be off by more is too rough to steer by
 
@@ -41,9 +41,9 @@ class Scores:
 
     def __init__(self, source: Image.Image, scorer: Scorer) -> None:
         self._source, self._scorer = source, scorer
-        self.known: dict[Setting, np.ndarray] = {}
+        self.known: dict[AnySetting, np.ndarray] = {}
 
-    def __getitem__(self, setting: Setting) -> np.ndarray:
+    def __getitem__(self, setting: AnySetting) -> np.ndarray:
         if setting not in self.known:
             scores = np.asarray(self._scorer([render(self._source, setting)])[0])
             if not np.isfinite(scores).all():
@@ -59,35 +59,35 @@ class Judge:
         self.source, self.label, self._classifier, self._stop = source, label, classifier, stop
         self.evaluations = 0
         # The best that is known, in the order of first asking.
-        self.margins: dict[Criterion, dict[Setting, float]] = {criterion: {} for criterion in Criterion}
+        self.margins: dict[Criterion, dict[Any, float]] = {criterion: {} for criterion in Criterion}
         self._exact = Scores(source, classifier.probabilities)
         estimator = getattr(classifier, "estimator", None)
         self._rough = Scores(source, estimator.probabilities) if estimator else self._exact
         self._error = estimator.error if estimator else 0
 
-    def estimate(self, setting: Setting, criterion: Criterion) -> float:
+    def estimate(self, setting: AnySetting, criterion: Criterion) -> float:
         """A margin to steer by."""
         if setting not in self.margins[criterion]:
             self._learn(setting, self._rough)
         return self.margins[criterion][setting]
 
-    def meets(self, setting: Setting, criterion: Criterion) -> bool:
+    def meets(self, setting: AnySetting, criterion: Criterion) -> bool:
         """A blank meets no criterion: it shows nothing, so a right answer to it is luck."""
         if is_blank(self.source.size, setting):
             return False
         estimate = self.estimate(setting, criterion)
         return estimate > 0 if abs(estimate) > self._error else self.truly_meets(setting, criterion)
 
-    def truly_meets(self, setting: Setting, criterion: Criterion) -> bool:
+    def truly_meets(self, setting: AnySetting, criterion: Criterion) -> bool:
         """For what is expected to be a close call, where an estimate would be wasted. Not for blanks."""
         if setting not in self._exact.known:
             self._learn(setting, self._exact)
         return self.margins[criterion][setting] > 0
 
-    def score(self, setting: Setting) -> float:
+    def score(self, setting: AnySetting) -> float:
         return float(self._exact[setting][self.label])
 
-    def is_blank_like(self, setting: Setting) -> bool:
+    def is_blank_like(self, setting: AnySetting) -> bool:
         """Whether a blank of the image's mean colour gets the true class too."""
         image = render(self.source, setting)
         colour = tuple(int(mean + 0.5) for mean in np.asarray(image).mean(axis=(0, 1)))
@@ -95,7 +95,7 @@ class Judge:
         scores = self._classifier.probabilities([Image.new("RGB", image.size, colour)])[0]
         return Criterion.CORRECT.margin(scores, self.label) > 0
 
-    def _learn(self, setting: Setting, scores: Scores) -> None:
+    def _learn(self, setting: AnySetting, scores: Scores) -> None:
         if self._stop and self._stop.is_set():
             raise CancelledError
         self.evaluations += 1

@@ -29,7 +29,7 @@ def test_a_plug_in_is_searched_and_rendered_like_ours(install):
 
 def test_an_entry_point_installs_one(monkeypatch):
     entry = EntryPoint("mist", "tests.toy_reductions:Fog", plugins.GROUP)
-    monkeypatch.setattr(plugins, "_entry_points", lambda: {"mist": entry})
+    monkeypatch.setattr("laconic.core.installed.declared", lambda group: {"mist": entry})
     assert reduction_names()[-1] == "mist"
     assert reduction_named("mist").unit == "visibility"
 

@@ -11,6 +11,7 @@ from PIL import Image
 
 from experiments.domain.base import store
 from experiments.domain.design.readiness import assess
+from experiments.domain.design.studies import set_status
 from experiments.domain.ops.backup import write_backup
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.results.export.bundle import bundle_chunks
@@ -18,6 +19,7 @@ from experiments.domain.results.human_images import representatives
 from experiments.models import Action, Job, MachineResult, Trial
 from laconic.bundle.verify import verify
 from laconic.core.reductions import parse_setting, plugins
+from tests.experiments.publishing.test_challenge import freeze, predictions, root, submit
 from tests.factories import make_collection, make_study, make_user, play, run_jobs
 from tests.toy_reductions import Fog, Smog
 
@@ -166,3 +168,17 @@ def test_crops_grow_about_the_focus_that_the_photo_had_at_opening(kind):
     crops = Action.objects.filter(trial__cell__reduction="crop", step__lte=2).values_list("setting", flat=True)
     assert len(crops) == 6
     assert all(box.left <= 4 < box.right < 40 and box.top <= 30 < box.bottom for box in map(parse_setting, crops))
+
+
+def test_a_challenge_of_graded_images_is_frozen_and_scored_after_the_plug_in_has_gone(client, install):
+    study = make_study(per_class=1, trials_per_person=3, reductions=["contrast", "fog"], judgements_wanted=3)
+    for _ in range(8):
+        play(study, steps=3)
+    set_status(study, "closed")
+    install("")
+    frozen = freeze(study)
+    assert frozen.reductions == {"contrast": 3, "fog": 3}
+    assert len(zipfile.ZipFile(io.BytesIO(client.get(root(frozen) + "test-set.zip").getvalue())).namelist()) > 6
+    submit(frozen, predictions(frozen))
+    scores = frozen.submissions.get().scores
+    assert {name: score["images"] for name, score in scores.items()} == {"overall": 6, "contrast": 3, "fog": 3}
