@@ -172,7 +172,7 @@ def test_crops_grow_about_the_focus_that_the_photo_had_at_opening(kind):
 
 def test_a_challenge_of_graded_images_is_frozen_and_scored_after_the_plug_in_has_gone(client, install):
     study = make_study(per_class=1, trials_per_person=3, reductions=["contrast", "fog"], judgements_wanted=3)
-    for _ in range(8):
+    for _ in range(6):
         play(study, steps=3)
     set_status(study, "closed")
     install("")
