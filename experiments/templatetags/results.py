@@ -13,7 +13,7 @@ from django.utils.text import get_text_list
 from experiments.domain.results import reports
 from experiments.templatetags.figures import percent
 from laconic.analysis.answer import times
-from laconic.analysis.terms import KNOWS, METHOD_NAMES, ONE_COMPARISON, SEARCHES, in_measure
+from laconic.analysis.terms import KNOWS, METHOD_NAMES, ONE_COMPARISON, ONE_CURVE, SEARCHES, in_measure
 from laconic.core.reductions.measures import RATIO
 
 register = template.Library()
@@ -52,6 +52,18 @@ def amount(row: dict[str, Any], name: str) -> str:
 @register.simple_tag(takes_context=True)
 def factors_figure(context: Context, reduction: str) -> str:
     return ONE_COMPARISON + reduction + in_measure(context["measure"])
+
+
+@register.simple_tag(takes_context=True)
+def curve_figure(context: Context, reduction: str) -> str:
+    return ONE_CURVE + reduction + in_measure(context["measure"])
+
+
+@register.simple_tag
+def estimate_or_bound(row: dict[str, Any], name: str, unit: str, bound: str) -> str:
+    if not bound:
+        return estimate(row, name, unit, "none")
+    return f"{bound.replace('_', ' ')} {(_writer(row) if unit == 'amount' else UNITS[unit])(row[name])}"
 
 
 @register.simple_tag

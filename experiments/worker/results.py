@@ -18,10 +18,11 @@ from experiments.domain.results.example_ladders import example_ladders
 from experiments.domain.results.human_images import representatives
 from experiments.domain.results.minimal_images import minimal_images
 from experiments.models import Job, MachineResult, Report, ReportFile, Study, Trial
+from experiments.worker.level_data import level_facts
 from experiments.worker.study_data import measure_choices, observers_of, study_data
 from laconic.analysis.answer import Verdict
 from laconic.analysis.report import TWINS, StudyData, report
-from laconic.analysis.terms import FIGURES, LADDERS, MEAN_IMAGE, MOST_NAMED_CLASSES, ONE_COMPARISON, split_name
+from laconic.analysis.terms import BY_REDUCTION, FIGURES, LADDERS, MEAN_IMAGE, MOST_NAMED_CLASSES, split_name
 
 
 def compute(batch: list[Job]) -> None:
@@ -33,6 +34,8 @@ def compute(batch: list[Job]) -> None:
     data = study_data(study)
     tables = {name: table.to_dict("records") for name, table in report(data).items()}
     facts = _facts(study, data, tables) | {"verdicts": verdicts}
+    if data.levels:
+        facts |= level_facts(study, data.levels)
     if flow := flow_table(facts["flow"]):
         tables["flow"] = flow
     if ladders := example_ladders(study):
@@ -40,7 +43,7 @@ def compute(batch: list[Job]) -> None:
     files = {f"{name}.json": json.dumps(rows).encode() for name, rows in tables.items()}
     facts |= {"tables": list(tables), "figures": _figures(tables, len(data.classes))}
     shown = [name for name in facts["figures"] if not (name.startswith("classes") or split_name(name)[1])]
-    shown = [name for name in shown if name != "comparison"]  # the page has each reduction's in its place
+    shown = [name for name in shown if name not in BY_REDUCTION]  # the page has each reduction's in its place
     for done, name in enumerate(shown):
         jobs.report_progress(job, 0.5 + done / len(shown) / 2)  # drawing takes about as long as all the rest
         files[f"{name}.svg"] = reports.draw(name, files[f"{reports.table_behind(name)}.json"], facts)
@@ -58,8 +61,8 @@ def _figures(tables: dict[str, Any], class_count: int) -> list[str]:
     fitting = [name for name in names if class_count <= MOST_NAMED_CLASSES or not name.startswith("classes")]
     for name in names:
         plain, suffix = split_name(name)
-        if plain == "comparison":
-            fitting += dict.fromkeys(ONE_COMPARISON + row["reduction"] + suffix for row in tables[name])
+        if plain in BY_REDUCTION:
+            fitting += dict.fromkeys(BY_REDUCTION[plain] + row["reduction"] + suffix for row in tables[name])
     return fitting
 
 

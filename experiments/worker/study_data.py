@@ -15,6 +15,7 @@ from experiments.domain.results.minimal_images import minimal_images
 from experiments.domain.results.reports import cross_tests, participants_name
 from experiments.models import Cell, CrossVerdict, LadderScores, MachineResult, Study, Trial
 from experiments.models import studies as origins
+from experiments.worker.level_data import level_data
 from laconic.analysis.primary import Ladders
 from laconic.analysis.report import Measured, StudyData
 from laconic.analysis.terms import CONFIDENT, MATCHED, METHODS, MINIMAL, ORIGINAL, PEOPLE, SEARCHES
@@ -56,6 +57,8 @@ def study_data(study: Study) -> StudyData:
     ladders: dict[str, list[Ladders]] = {measure: [] for measure, _ in measure_choices(study)}
     if source:
         judgements = list(_cross_test_answers(study, source, _images(source), with_machines=True))
+    elif study.traits.has_fixed_levels:
+        judgements = []
     else:
         cells = study.cells.main().select_related("photo").in_bulk()
         names = dict(study.observers.values_list("pk", "name"))
@@ -84,7 +87,8 @@ def study_data(study: Study) -> StudyData:
     ended = table(endings, ENDINGS)
     measured = {measure: Measured(_with_amounts(study, ended, measure), own) for measure, own in ladders.items()}
     default = measured.pop("")
-    return StudyData(classes, default.endings, default.ladders, table(judgements, JUDGEMENTS), measured)
+    levels = level_data(study, ladders) if study.traits.has_fixed_levels else None
+    return StudyData(classes, default.endings, default.ladders, table(judgements, JUDGEMENTS), measured, levels)
 
 
 def measure_choices(study: Study) -> list[tuple[str, str]]:
@@ -94,7 +98,7 @@ def measure_choices(study: Study) -> list[tuple[str, str]]:
     others = {measure for reduction in reductions for measure in reduction.measures[1:]}
     choices = [("", defaults.pop() if len(defaults) == 1 else "each reduction’s own")]
     return choices + [
-        (name, each.title) for name, each in MEASURES.items() if each in others and study.traits.has_ladders
+        (name, each.title) for name, each in MEASURES.items() if each in others and not study.traits.draws_on_source
     ]
 
 

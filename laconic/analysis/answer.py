@@ -53,7 +53,7 @@ def in_words(rows: Sequence[Row], names: Mapping[str, str], who: str = "people")
                 sentences.append(f"It is too early to tell: an interval needs {FEWEST} {who} and {FEWEST} photos.")
                 sentences.append(f"So far, at {whose} {accuracy} accuracy, {factors}.")
             case Verdict.NEVER_AS_ACCURATE:
-                best = _listed([f"{row['name']} (at best {row['machine_best_accuracy']:.0%})" for row in own])
+                best = listed([f"{row['name']} (at best {row['machine_best_accuracy']:.0%})" for row in own])
                 sentences.append(f"{best} never {_s('get', own)} as accurate as {who} ({accuracy}).")
                 if close := [row for row in own if not (row["shortfall_low"] or 0) > 0]:
                     sentences.append(f"{f'For {_names(close)} that' if close != own else 'That'} gap may be chance.")
@@ -75,14 +75,14 @@ def _factors(rows: Sequence[Row], is_first: bool) -> str:
             label = "95% interval " if is_first and not parts else ""
             words += f" ({label}{times(row['factor_low'])}–{times(row['factor_high'])})"
         parts.append(words)
-    return _listed(parts)
+    return listed(parts)
 
 
 def _names(rows: Sequence[Row]) -> str:
-    return _listed([row["name"] for row in rows])
+    return listed([row["name"] for row in rows])
 
 
-def _listed(parts: Sequence[str]) -> str:
+def listed(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 

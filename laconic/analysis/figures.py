@@ -15,6 +15,7 @@ from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import offset_copy
 
 from laconic.analysis import comparison_figures, fonts, grids, ladder_figure
+from laconic.analysis.levels import figures as level_figures
 from laconic.analysis.sheet import GRID, INK, MUTED, STYLE, Sheet, amount_axis, beside, name_rows
 from laconic.analysis.terms import (
     KNOWS,
@@ -22,6 +23,7 @@ from laconic.analysis.terms import (
     MATCHED,
     METHOD_NAMES,
     ONE_COMPARISON,
+    ONE_CURVE,
     PEOPLE,
     SEARCHES,
     WITHOUT_BLANK_LIKE,
@@ -99,6 +101,8 @@ DRAWINGS: Mapping[str, Callable[[Sheet, pd.DataFrame], None]] = {
     "confusion": grids.confusion,
     "kappa": grids.kappa,
     "flow": flow,
+    "curves": level_figures.curves,
+    "consistency": level_figures.consistency,
     LADDERS: ladder_figure.ladders,
 }
 
@@ -118,6 +122,8 @@ def draw(
         sheet = Sheet(observers, narrow)
         if name.startswith(ONE_COMPARISON):
             comparison_figures.factors(sheet, table, split_name(name)[0].removeprefix(ONE_COMPARISON))
+        elif name.startswith(ONE_CURVE):
+            level_figures.curves(sheet, table, split_name(name)[0].removeprefix(ONE_CURVE))
         else:
             DRAWINGS[name.split("-")[0]](sheet, table)
         sheet.footnote([*notes, *_notes(name, table)])
@@ -156,6 +162,10 @@ def _notes(name: str, table: pd.DataFrame) -> Iterator[str]:
         yield "At equal accuracy, with 95% intervals."
         if table["is_bound"].any():
             yield "◂ At most: more accurate on the first frame already."
+    if split_name(name)[0] == "curves":
+        yield "◇ Thresholds, with 95% intervals."
+        if table["bound"].any():
+            yield "◁ ▷ Outside the levels shown."
     if "attempts" in table:
         yield "Numbers: recognised / attempts."
     if "at_most" in table and table["at_most"].any():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from laconic.analysis import fixed_images, information, primary
+from laconic.analysis.levels import tables as level_tables
 from laconic.analysis.terms import MATCHED, ORIGINAL, PEOPLE, SEARCHES, WITHOUT_BLANK_LIKE, in_measure
 
 # The tables that blank-like results bear on. Each has a twin without them, named with WITHOUT_BLANK_LIKE.
@@ -34,6 +35,8 @@ class StudyData:
     judgements: pd.DataFrame
     # By measure. A reduction that lacks the measure keeps its default.
     in_other_measures: dict[str, Measured] = field(default_factory=dict)
+    # A fixed-level study has this, and no endings or judgements.
+    levels: level_tables.LevelData | None = None
 
 
 def report(data: StudyData) -> dict[str, pd.DataFrame]:
@@ -51,6 +54,8 @@ def report(data: StudyData) -> dict[str, pd.DataFrame]:
         "confusion-originals": fixed_images.confusion(judgements[whole], data.classes),
         "matrix": fixed_images.matrix(judgements),
     }
+    if data.levels:
+        tables |= level_tables.tables(data.levels)
     has_blank_like = bool(endings["blank_like"].any() or judgements["blank_like"].any())
     if has_blank_like:
         tables["matrix" + WITHOUT_BLANK_LIKE] = fixed_images.matrix(judgements[~judgements["blank_like"]])

@@ -32,14 +32,27 @@ MOST_NAMED_CLASSES = 50
 
 # With a reduction's name after it, the figure of that reduction's factors alone.
 ONE_COMPARISON = "factors-"
+# Likewise, the figure of one reduction's psychometric curves.
+ONE_CURVE = "curve-"
 LADDERS = "ladders"
+# The figures that are also drawn for one reduction at a time, and how those are named.
+BY_REDUCTION = {"comparison": ONE_COMPARISON, "curves": ONE_CURVE}
 # Each is drawn from the table of its name.
 FIGURES = (
     *("comparison", "cautions", "recognition", "information", *(f"classes-{x}" for x in (MATCHED, *SEARCHES))),
     *("matrix", "originals", "confusion", "confusion-originals", "kappa", "flow", LADDERS),
+    *("curves", "consistency"),
 )
 # The tables that differ by measure. Under its plain name, each has every reduction in its default measure.
-MEASURED: tuple[str, ...] = ("comparison", "cautions", "recognition", "landmarks", "information")
+MEASURED: tuple[str, ...] = (
+    "comparison",
+    "cautions",
+    "recognition",
+    "landmarks",
+    "information",
+    "curves",
+    "thresholds",
+)
 MEASURED += tuple(f"classes-{method}" for method in (MATCHED, *SEARCHES))
 
 

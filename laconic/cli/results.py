@@ -34,7 +34,9 @@ def command(slug: str, out: Path | None, overwrite: bool, classify: bool) -> Non
         raise LaconicError(f"{out} holds results already. Choose another folder, or add --overwrite.")
     out.mkdir(parents=True, exist_ok=True)
     report = _compute(study, classify)
-    answers = reports.answers(study, report).items() if report.facts["is_paired"] else []
+    answers = (
+        reports.answers(study, report).items() if report.facts["is_paired"] or study.traits.has_fixed_levels else []
+    )
     answer = "".join(f"{reduction.capitalize()}: {' '.join(sentences)}\n" for reduction, sentences in answers)
     click.echo(answer, nl=False)  # before the figures, which take most of the time
     click.echo(f"Drawing {len(report.facts['figures'])} figures…", err=True)

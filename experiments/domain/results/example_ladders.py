@@ -6,19 +6,20 @@ from django.db.models import Count
 
 from experiments.domain.base import store
 from experiments.domain.play.frames import ensure_frames
-from experiments.models import Study
+from experiments.models import Cell, Study
+from laconic.core.fixed_levels import level_number
 from laconic.core.reductions import in_order, parse_setting
 
 
 def example_ladders(study: Study) -> list[dict[str, Any]]:
     """A row for each frame. The photo is the first that has a licence, since the figure is meant for print."""
-    if not study.traits.has_ladders:
+    if study.traits.draws_on_source:
         return []
     rendered = study.cells.main().filter(frames__isnull=False)
     photos = rendered.values("photo").annotate(ladders=Count("pk")).order_by("-ladders", "photo")
     if not (chosen := photos.exclude(photo__licence="").first() or photos.first()):
         return []
-    cells = {cell.reduction: cell for cell in rendered.filter(photo=chosen["photo"]).select_related("photo")}
+    cells = rendered.filter(photo=chosen["photo"]).select_related("photo").order_by("origin")
     return [
         {
             "reduction": cell.reduction,
@@ -30,9 +31,15 @@ def example_ladders(study: Study) -> list[dict[str, Any]]:
             "credit": cell.photo.credit,
             "digest": cell.photo.digest,
         }
-        for cell in (cells[name] for name in in_order(cells))
-        for step, (setting, size) in enumerate(ensure_frames(cell))
+        for name in in_order(cell.reduction for cell in cells)
+        for cell in cells
+        if cell.reduction == name
+        for step, (setting, size) in enumerate(ensure_frames(cell), _first_step(study, cell))
     ]
+
+
+def _first_step(study: Study, cell: Cell) -> int:
+    return level_number(cell.origin) if study.traits.has_fixed_levels else 0
 
 
 def with_images(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

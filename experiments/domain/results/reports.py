@@ -18,9 +18,9 @@ from experiments.domain.base import jobs
 from experiments.domain.play.sessions import abandon_idle_trials
 from experiments.domain.results.example_ladders import with_images
 from experiments.models import CrossVerdict, Job, LadderScores, MachineResult, Report, ReportFile, Session, Study, Trial
-from laconic.analysis import terms
-from laconic.analysis.answer import in_words
-from laconic.analysis.terms import BOTS, HUMANS, LADDERS, MEASURED, ONE_COMPARISON, in_measure, split_name
+from laconic.analysis import answer, terms
+from laconic.analysis.levels import answer as level_answer
+from laconic.analysis.terms import BOTS, BY_REDUCTION, HUMANS, LADDERS, MEASURED, in_measure, split_name
 from laconic.core.reductions import Graded, Reduction
 from laconic.files.spreadsheet import csv_bytes
 
@@ -126,7 +126,10 @@ def table_csv(study: Study, report: Report, name: str) -> bytes:
 
 def answers(study: Study, report: Report, measure: str = "") -> dict[str, list[str]]:
     """For each reduction, who needs less, in sentences."""
-    name = "comparison" + in_measure(measure)
+    table, in_words = (
+        ("thresholds", level_answer.in_words) if study.traits.has_fixed_levels else ("comparison", answer.in_words)
+    )
+    name = table + in_measure(measure)
     rows = tables(report, [name]).get(name, [])
     who = "simulated bots" if study.is_simulated else "people"
     by_reduction = groupby(rows, itemgetter("reduction"))
@@ -158,7 +161,8 @@ def variant(facts: dict[str, Any], name: str, suffix: str, measure: str) -> str:
 
 
 def table_behind(name: str) -> str:
-    return "comparison" + split_name(name)[1] if name.startswith(ONE_COMPARISON) else name
+    whole = (table + split_name(name)[1] for table, start in BY_REDUCTION.items() if name.startswith(start))
+    return next(whole, name)
 
 
 def draw(name: str, table: bytes, facts: dict[str, Any], format: str = "svg", narrow: bool = False) -> bytes:

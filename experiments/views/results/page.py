@@ -21,7 +21,8 @@ from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import in_order
 
-SHOWN_TABLES = ("comparison", "landmarks", "outcomes", "information", "matrix", "originals", "kappa")
+SHOWN_TABLES: tuple[str, ...] = ("comparison", "landmarks", "outcomes", "information", "matrix", "originals", "kappa")
+SHOWN_TABLES += ("thresholds", "consistency")
 # Matplotlib styles its shapes inline, and embeds its heat maps.
 SVG_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
