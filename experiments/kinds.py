@@ -21,6 +21,11 @@ class StudyKind:
     # Otherwise the person must name a class.
     allows_giving_up: bool = True
 
+    @property
+    def why_no_minimal_images(self) -> str:
+        where = "Use the study that it draws on." if self.draws_on_source else "A ladder or steered study does."
+        return f"A {self.title.lower()}{'' if self.draws_on_source else ' study'} makes no minimal images. {where}"
+
 
 LADDER = StudyKind("ladder", "Ladder", "one Enhance button, and the same frames for everyone")
 STEERED = StudyKind(

@@ -7,12 +7,16 @@ POSITION = Column("position", INTEGER, "The trial's place in its session, from 0
 PHOTO = Column("photo", INTEGER, "The photo's id in photos.csv.")
 LABEL = Column("label", TEXT, "The photo's true class, as it was when the study opened.")
 REDUCTION = Column("reduction", WORD, "Such as crop or noise; none for a photo that is shown whole.")
-ORIGIN = Column("origin", TEXT, "In a cross-test, whose image was shown: original, people or a classifier. Else empty.")
+ORIGIN = Column(
+    "origin",
+    TEXT,
+    "A cross-test's image's maker: original, people or a classifier. A fixed level: level-07. Else empty.",
+)
 ROLE = Column(
     "role", WORD, "main, practice or catch; or erased, for a cross-test's image whose finder has since withdrawn."
 )
 OBSERVER = Column("observer", TEXT, "The classifier's name in observers.csv.")
-STEP = Column("step", INTEGER, "The frame's number. 0 is the void, or the only frame of a cross-test or catch trial.")
+STEP = Column("step", INTEGER, "The frame's number. 0 is the void, or the only frame of a trial without a ladder.")
 SIX = (
     Column("crop_left", INTEGER, "The crop's first column, in pixels of the original, from 0."),
     Column("crop_top", INTEGER, "The crop's first row."),
@@ -91,7 +95,9 @@ TRIALS = Table(
         POSITION,
         ROLE,
         Column(
-            "counted", BOOLEAN, "Whether results rest on it: a main trial that has ended, in a session not excluded."
+            "counted",
+            BOOLEAN,
+            "Whether results rest on it: an ended main trial, neither excluded nor off its exposure.",
         ),
         PHOTO,
         Column("photo_name", TEXT, "The file that the photo came from."),
@@ -108,6 +114,9 @@ TRIALS = Table(
         *VIEWING,
         Column("started_at", TIME, "When the trial began, in UTC."),
         Column("last_action_at", TIME, "When its last action arrived, in UTC."),
+        Column("shown_ms", NUMBER, "With an exposure time, from the image to the mask, by the browser's frame times."),
+        Column("display_frame_ms", NUMBER, "The length of one frame of that display."),
+        Column("missed_exposure", BOOLEAN, "Whether shown_ms is unknown, or off by more than one such frame."),
     ],
     key=["session", "position"],
     refers_to={"sessions": ["session"], "photos": ["photo"]},
@@ -141,7 +150,7 @@ MACHINE_RESULTS = Table(
         REDUCTION,
         ORIGIN,
         ORIGINAL_BYTES,
-        Column("last_frame_answer", TEXT, "Its top class on the original, or on a cross-test's image. Empty: a tie."),
+        Column("last_frame_answer", TEXT, "Its top class on the original, or on a trial's only frame. Empty: a tie."),
         Column(
             "matched_step",
             INTEGER,
@@ -160,7 +169,7 @@ MACHINE_RESULTS = Table(
 )
 MODEL_VS_HUMAN = Table(
     "model_vs_human",
-    "Cross-test trials",
+    "Trials for model-vs-human",
     "People's counted trials and the classifiers' answers on the same images, in model-vs-human's format.",
     [
         Column("subj", TEXT, "subject-SESSION, or a classifier's name. In a study of bots, each starts simulated-."),
@@ -169,7 +178,12 @@ MODEL_VS_HUMAN = Table(
         Column("rt", NUMBER, "Seconds to the guess, with the tab in view. NaN without a guess, and for classifiers."),
         Column("object_response", TEXT, "The class answered, or na for giving up, running out of time or a tie."),
         Column("category", TEXT, "The true class."),
-        Column("condition", TEXT, "ORIGIN-REDUCTION: whose image it is, and how it was reduced."),
+        Column(
+            "condition",
+            TEXT,
+            "In a cross-test, ORIGIN-REDUCTION. A fixed level gives its graded level or geometric mean of bytes, "
+            "after REDUCTION- if the study has several.",
+        ),
         Column("imagename", WORD, "TRIAL_photoID.png. With the condition, its last part names the image."),
     ],
     is_foreign=True,
@@ -190,11 +204,11 @@ ANSWERS = Table(
 MINIMAL_IMAGES = Table(
     "minimal_images",
     "Minimal images",
-    "People's representative image and each classifier's two, by photo and reduction; in a cross-test, those shown.",
+    "People's representative image and each classifier's two, by photo and reduction; without ladders, those shown.",
     [
         Column("file", WORD, "Its path in the bundle."),
-        Column("observer", TEXT, "people, or a classifier's name; in a cross-test, the image's origin."),
-        Column("kind", WORD, "human (the lower-median right guess), minimal, confident, or in a cross-test shown."),
+        Column("observer", TEXT, "people, or a classifier's name; without ladders, the image's origin."),
+        Column("kind", WORD, "human (the lower-median right guess), minimal, confident, or without ladders shown."),
         PHOTO,
         LABEL,
         REDUCTION,
@@ -224,7 +238,7 @@ VERDICTS = Table(
 FRAMES = Table(
     "frames",
     "Frames",
-    "Every frame of every ladder, from the void to the original.",
+    "Every frame of every ladder, from the void to the original; without ladders, each image that was shown.",
     [PHOTO, ROLE, REDUCTION, ORIGIN, STEP, *SETTING, *MEASURES],
     refers_to={"photos": ["photo"]},
 )

@@ -59,7 +59,9 @@ def _export_table(study: "Study", name: str, out: Path) -> None:
 
     if not (table := tables_of(study).get(name)):
         tests = ", ".join(study.cross_tests.values_list("slug", flat=True)) or "none yet"
-        raise LaconicError(f"Only a cross-test has the table {name}. The cross-tests of {study.slug}: {tests}.")
+        raise LaconicError(
+            f"Only a cross-test or fixed-level study has {name}. The cross-tests of {study.slug}: {tests}."
+        )
     if out.is_dir():  # the file's name waits for its row count
         with TemporaryDirectory(dir=out, prefix=".") as folder:
             with private_output(draft := Path(folder, name)) as file:

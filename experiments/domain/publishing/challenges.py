@@ -27,7 +27,7 @@ def freeze(study: Study, rules: str, terms: str, with_provisional: bool = True) 
     """Make the study's representative human minimal images the next version of its test set."""
     Study.objects.select_for_update(no_key=True).get(pk=study.pk)  # so that two at once get different versions
     if not study.traits.makes_minimal_images:
-        raise LaconicError("A cross-test makes no minimal images. Freeze the study that it draws on.")
+        raise LaconicError(study.traits.why_no_minimal_images)
     found = representatives(study).items()
     chosen = {cell: image for cell, image in found if with_provisional or not image.is_provisional}
     if not chosen:

@@ -89,7 +89,7 @@ def why_not_publishable(study: Study) -> str:
     if study.status == Study.Status.DRAFT:
         return "A draft has nothing to publish yet."
     if not study.traits.makes_minimal_images:
-        return "A cross-test makes no minimal images. Publish the study that it draws on."
+        return study.traits.why_no_minimal_images
     return ""
 
 

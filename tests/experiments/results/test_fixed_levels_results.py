@@ -8,8 +8,7 @@ from experiments.domain.design.studies import open_study
 from experiments.domain.results import reports
 from experiments.domain.results.export.bundle import bundle_chunks
 from experiments.domain.results.export.tables import tables_of, write_table
-from experiments.models import Job, LadderScores, Report, Trial
-from experiments.worker.foreground import SCORING, work_through
+from experiments.models import LadderScores, Report, Trial
 from experiments.worker.study_data import study_data
 from laconic.analysis.report import report
 from laconic.bundle.verify import verify
@@ -17,7 +16,7 @@ from laconic.cli import main
 from laconic.core.fixed_levels import level_number
 from tests import sighted
 from tests.experiments.results.test_comparison import exported
-from tests.factories import make_study, make_user, play
+from tests.factories import make_study, make_user, play, run_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -36,7 +35,7 @@ def played(people, reductions=("resolution",), per_class=2, machines=("keen", "d
     for name in machines:
         study.observers.create(name=name)
     open_study(study)
-    work_through(study, SCORING)
+    run_jobs()
     said = dict(LadderScores.objects.filter(observer__name="keen").values_list("cell", "last_frame_answer"))
     luck = random.Random(1)
 
@@ -52,7 +51,7 @@ def played(people, reductions=("resolution",), per_class=2, machines=("keen", "d
 def page_of(client, study, query=""):
     client.force_login(study.owner)
     reports.state_of(study)
-    work_through(study, [Job.Kind.RESULTS])
+    run_jobs()
     return client.get(f"/studies/{study.slug}/results/{query}").text
 
 

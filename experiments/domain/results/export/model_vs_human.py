@@ -1,11 +1,16 @@
-"""A cross-test's trials in the format of model-vs-human (Geirhos et al. 2021), which `laconic agreement` reads too."""
+"""Trials of one frame in the format of model-vs-human (Geirhos et al. 2021), which `laconic agreement` reads too."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, groupby
+from math import nan
+from statistics import geometric_mean
 from typing import Any
 
+from experiments.domain.play.frames import ensure_frames
 from experiments.domain.results.export.machines import scores_of
 from experiments.models import Study, Trial
+from laconic.core.reductions.measures import Frame
 
 NO_ANSWER, NO_TIME = "na", "NaN"
 _IMAGE = ("cell__label", "cell__origin", "cell__reduction", "cell__photo")
@@ -21,8 +26,23 @@ def trials(study: Study) -> Iterator[tuple[Any, ...]]:
     )
     judged = scores_of(study).values_list("observer__name", "last_frame_answer", *_IMAGE)
     machines = ((name, NO_TIME, *rest) for name, *rest in judged.iterator())
+    levels = _level_conditions(study) if study.traits.has_fixed_levels else {}
     mark = "simulated-" if study.is_simulated else ""
     for subject, own in groupby(chain(people, machines), key=lambda row: row[0]):
         for number, (_, seconds, answer, label, origin, reduction, photo) in enumerate(own, 1):
-            image = f"{origin}-{reduction}", f"{number:04}_photo{photo}.png"
+            image = levels.get((reduction, origin), f"{origin}-{reduction}"), f"{number:04}_photo{photo}.png"
             yield mark + subject, 1, number, seconds, answer or NO_ANSWER, label, *image
+
+
+def _level_conditions(study: Study) -> dict[tuple[str, str], str]:
+    """Each level's geometric mean in its default measure, so that `laconic threshold` can fit it."""
+    amounts = defaultdict(list)
+    for cell in study.cells.main().filter(frames__isnull=False).select_related("photo"):
+        [(setting, size)] = ensure_frames(cell)
+        frame = Frame(cell.photo.size, setting, size, cell.original_bytes)
+        amounts[cell.reduction, cell.origin].append(study.reduction(cell.reduction).measure().of(frame) or nan)
+    has_prefix = len(study.reductions) > 1
+    return {
+        (reduction, level): f"{reduction}-" * has_prefix + f"{geometric_mean(own):.6g}"
+        for (reduction, level), own in amounts.items()
+    }

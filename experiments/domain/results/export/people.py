@@ -50,11 +50,12 @@ def trials(study: Study) -> Iterator[tuple[Any, ...]]:
     rows = trials_of(study).with_recognition().order_by("session", "position").values_list(
         *("session", "position", "session__is_excluded", "cell", "outcome", "answer", "is_recognised", "step"),
         *("setting", "bytes", "points", "looked_ms", "away_ms", "display_size", "pixel_ratio"),
-        *("started_at", "last_action_at"),
+        *("started_at", "last_action_at", "shown_ms", "display_frame_ms", "missed_exposure"),
     ).iterator()  # fmt: skip
     for session, position, is_excluded, cell, outcome, answer, recognised, step, setting, size, *rest in rows:
         role, photo_size, whole, names = by_id[cell]
-        counted = role == Cell.Role.MAIN and outcome != Trial.UNDER_WAY and not is_excluded
+        *_, missed_exposure = rest
+        counted = role == Cell.Role.MAIN and outcome != Trial.UNDER_WAY and not (is_excluded or missed_exposure)
         yield (
             *(session, position, role, counted, *names, outcome or "under_way", answer),
             *(recognised, step),

@@ -33,10 +33,10 @@ ROWS: dict[str, Callable[[Study], Iterator[tuple[Any, ...]]]] = {
 
 
 def tables_of(study: Study) -> dict[str, Table]:
-    is_cross_test = study.traits.draws_on_source
+    shows_one_frame = not study.traits.has_ladders
     facts = FactColumns(study)
     return {
-        name: facts.widened(table) for name, table in TABLES.items() if is_cross_test or table is not MODEL_VS_HUMAN
+        name: facts.widened(table) for name, table in TABLES.items() if shows_one_frame or table is not MODEL_VS_HUMAN
     }
 
 
