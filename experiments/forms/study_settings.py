@@ -6,6 +6,7 @@ from typing import Any
 from experiments.domain.design import studies
 from experiments.domain.design.classifier_checks import chat_notices
 from experiments.forms.study_classifiers import ClassifiersForm
+from experiments.forms.study_conditions import ConditionsForm
 from experiments.forms.study_design import DesignForm
 from experiments.forms.study_levels import LevelsForm
 from experiments.forms.study_prompts import PromptsForm
@@ -23,13 +24,15 @@ class Settings:
         self.classifiers = ClassifiersForm(user, data, self.study)
         self.prompts = PromptsForm(data, study)
         self.levels = LevelsForm(data, study, self.design.offered_reductions) if study.traits.has_fixed_levels else None
-        self.forms = [self.design, self.questions, self.classifiers, self.prompts]
+        self.conditions = ConditionsForm(data, study, self.questions)
+        self.forms = [self.design, self.questions, self.conditions, self.classifiers, self.prompts]
         self.forms += [self.levels] if self.levels else []
 
     def is_valid(self) -> bool:
         if any(not form.is_bound or form.errors for form in self.forms):
             return False
         self.study.questions = self.questions.questions
+        self.conditions.apply_to(self.study)
         if self.levels:
             self.levels.apply_to(self.study)
         for name, value in self.prompts.cleaned_data.items():
@@ -48,7 +51,7 @@ class Settings:
                 self.classifiers.add_error("send_photos", notice)
             if self.classifiers.errors:
                 return False
-        changed = self.design.changed_data + self.questions.changed_data
+        changed = self.design.changed_data + self.questions.changed_data + self.conditions.changed_data
         changed += self.levels.changed_data if self.levels else []
         try:
             studies.save_settings(self.study, observers, changed)

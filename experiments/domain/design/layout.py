@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from experiments.domain.base import store
+from experiments.domain.design import factors
 from experiments.domain.design.cross_tests import Stimulus, images_of, photos_with_images
 from experiments.models import Cell, Study
 from experiments.models.studies import UNREDUCED
+from laconic.core.factors import condition_of
 from laconic.core.fixed_levels import level_name
 from laconic.core.reductions import original, parse_setting, refusal
 
@@ -39,6 +41,7 @@ class Draw(NamedTuple):
     main: list[Pick]
     practice: list[Pick]
     catch: list[Pick]
+    lacking_factors: int  # photos that could not be main ones, for want of a value
 
     @property
     def digests(self) -> set[str]:
@@ -63,13 +66,25 @@ def draw_photos(study: Study) -> Draw:
         photos = study.collection.photos.filter(is_retired=False, label__in=study.class_set.classes.values("name"))
         by_class = _shuffled_by_class(map(Pick._make, photos.order_by("digest").values_list(*Pick._fields)), luck)
         spare = {}
+    lacking_factors = _move_lacking(study, by_class, spare)
     count = study.practice_trials + study.catch_trials
     in_use = {pick.item for picks in by_class.values() for pick in picks} - {""}
     spare = {label: [pick for pick in picks if pick.item not in in_use] for label, picks in spare.items()}
     aside = _set_aside(spare, count, luck)
     aside += _set_aside(by_class, count - len(aside), luck)
-    main = [pick for picks in by_class.values() for pick in picks[: study.photos_per_class]]
-    return Draw(main, aside[: study.practice_trials], aside[study.practice_trials :])
+    main = [pick for picks in by_class.values() for pick in factors.sample(study, picks)]
+    return Draw(main, aside[: study.practice_trials], aside[study.practice_trials :], lacking_factors)
+
+
+def _move_lacking(study: Study, by_class: dict[str, list[Pick]], spare: dict[str, list[Pick]]) -> int:
+    """A photo with no value for some factor is in no condition, which suits practice and catch trials."""
+    moved, design = 0, study.design_factors
+    for label, picks in by_class.items() if design else ():
+        lacking = [pick for pick in picks if not condition_of(pick.attributes, design)]
+        picks[:] = [pick for pick in picks if condition_of(pick.attributes, design)]
+        spare[label] = spare.get(label, []) + lacking
+        moved += len(lacking)
+    return moved
 
 
 def main_stimuli(study: Study, draw: Draw) -> dict[int, list[Stimulus]]:
@@ -92,7 +107,7 @@ def _levels(study: Study) -> dict[str, list[int]]:
 def plan_cells(study: Study) -> list[Cell]:
     """The study's cells, unsaved."""
     draw, luck = draw_photos(study), random.Random(study.seed)
-    stimuli = main_stimuli(study, draw)
+    stimuli, design = main_stimuli(study, draw), study.design_factors
 
     def cell(pick: Pick, role: str, shown: Stimulus) -> Cell:
         return Cell(
@@ -102,6 +117,7 @@ def plan_cells(study: Study) -> list[Cell]:
             role=role,
             reduction=shown.reduction,
             origin=shown.origin,
+            condition=condition_of(pick.attributes, design) if role == Cell.Role.MAIN else "",
             frames=[[list(parse_setting(shown.setting)), shown.bytes]] if shown.setting else None,
             original_bytes=shown.original_bytes,
             lottery=luck.random(),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from experiments.domain.base import access, jobs
 from experiments.domain.base.access import studies_for
+from experiments.domain.design import factors
 from experiments.domain.design.classifier_checks import chat_notices, classifier_problems, listed, load_failures
 from experiments.domain.design.cross_tests import Stimulus
 from experiments.domain.design.default_texts import default_texts
@@ -48,11 +49,12 @@ def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readine
         photos=len(per_photo),
         cells=sum(per_photo),
         participants=_participants_needed(study, draw, stimuli),
-        problems=list(_problems(study, draw, names)),
+        problems=[*factors.problems(study, draw.main), *_problems(study, draw, names)],
         classifier_problems=[*classifier_problems(study, observers, draw.digests), *load_failures(observers)],
         notes=[
             *chat_notices(study, observers, sum(per_photo)),
             *_class_notes(draw, names),
+            *factors.notes(study, draw.main, draw.lacking_factors),
             *_cross_test_notes(study, stimuli),
             *_other_notes(study, observers),
         ],

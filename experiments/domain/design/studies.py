@@ -20,7 +20,7 @@ from laconic.core.reductions.plugins import Recorded
 
 EXITS = ("exit_completed", "exit_failed_checks", "exit_no_consent", "exit_screened_out")
 # What may change once a study has opened. Everything else would change the meaning of its data.
-UNFROZEN = ("name", "requires_signed_links", "judgements_wanted", "platform", "id_parameter", *EXITS)
+UNFROZEN = ("name", "requires_signed_links", "judgements_wanted", "group_question", "platform", "id_parameter", *EXITS)
 # These freeze when a classifier that reads them joins the opened study, which then keeps its own copy.
 PROMPTS = ("prompt_template", "class_prompts", "chat_question")
 
@@ -74,7 +74,7 @@ def ready_for_preview(study: Study) -> None:
         study.save(update_fields=["class_set", "plugin_reductions"])
         cells, fields = (
             plan_cells(study),
-            ("photo_id", "label", "reduction", "role", "origin", "item", "focus_x", "focus_y"),
+            ("photo_id", "label", "reduction", "role", "origin", "condition", "item", "focus_x", "focus_y"),
         )
         # Laying it out again would end a preview that a colleague is playing.
         if plugins_changed or set(map(attrgetter(*fields), cells)) != set(study.cells.values_list(*fields)):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db import DEFAULT_DB_ALIAS, transaction
 
 from experiments.domain.base import named_sql, statements, store
-from experiments.domain.play import earlier_studies, sessions
+from experiments.domain.play import conditions, earlier_studies, sessions
 from experiments.domain.play.frames import ensure_frames, first_setting
 from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Cell, Session, Study, Trial
@@ -24,6 +24,7 @@ class Met(NamedTuple):
     role: str
     reduction: str
     origin: str
+    condition: str
     outcome: str
     points: int
 
@@ -42,11 +43,19 @@ class Progress(NamedTuple):
 
 
 # In the model's order. Any other field is fetched if it is used.
-SESSION_FIELDS = ("id", "study_id", "token", "platform_id", "is_preview", "status", "is_excluded", "withdrawn_at")
+SESSION_FIELDS = (
+    *("id", "study_id", "token", "platform_id", "is_preview", "status", "condition", "is_excluded", "withdrawn_at"),
+)
 SESSION = f"SELECT {', '.join(SESSION_FIELDS)} FROM experiments_session WHERE token = %(token)s"
 ROLE_AS_PLAYED = f"CASE c.role WHEN '{Cell.Role.ERASED}' THEN '{Cell.Role.MAIN}' ELSE c.role END"
 MET_COLUMNS = named_sql.columns(
-    Met._fields, role=ROLE_AS_PLAYED, reduction="c.reduction", origin="c.origin", outcome="t.outcome", points="t.points"
+    Met._fields,
+    role=ROLE_AS_PLAYED,
+    reduction="c.reduction",
+    origin="c.origin",
+    condition="c.condition",
+    outcome="t.outcome",
+    points="t.points",
 )
 HISTORY = f"""
     SELECT {MET_COLUMNS}
@@ -76,6 +85,8 @@ CANDIDATES = f"""
       AND (reduction NOT IN (%(failing)s) OR frames IS NOT NULL)
 """
 OF_REDUCTIONS, OF_LEVELS = "AND reduction IN (%(among)s)", "AND reduction || origin IN (%(among)s)"
+OF_CONDITIONS = "AND reduction || condition IN (%(among)s)"
+OF_LEVELS_AND_CONDITIONS = "AND reduction || origin || condition IN (%(among)s)"
 LEAST_JUDGED, ANY_CANDIDATE = "ORDER BY taken, lottery LIMIT 1", "ORDER BY RANDOM() LIMIT 1"
 BEGIN_TRIAL = """
     INSERT INTO experiments_trial (session_id, cell_id, photo_id, position, setting, bytes, started_at, last_action_at,
@@ -159,20 +170,30 @@ def _next_cell(rules: Rules, session: Session, history: list[Met], failing: list
     order = ANY_CANDIDATE if session.is_preview else LEAST_JUDGED
     done = Counter(met.role for met in history)
     for role in _roles_due(study, session, done, main_trials_for(study, elsewhere)):
-        had = Counter(met.reduction for met in history if met.role == role)
-        fewest = min((had[reduction] for reduction in rules.reductions), default=0)
-        due = [reduction for reduction in rules.reductions if had[reduction] == fewest]
         avoided = [[session.pk, *elsewhere]]
         if role != Cell.Role.MAIN:  # it is not measured, so a photo from an earlier study is better than none
             avoided.append([session.pk])
-        preferences = [(OF_REDUCTIONS, [UNREDUCED, *reductions]) for reductions in (due, study.reductions)]
-        if rules.levels and role == Cell.Role.MAIN:
-            preferences.insert(0, (OF_LEVELS, _levels_due(rules, history)))
-        for session_ids, (condition, among) in product(avoided, preferences):
+        for session_ids, (clause, among) in product(avoided, _preferences(rules, session, role, history)):
             wanted = {"study": study.pk, "role": str(role), "among": among, "failing": failing}
-            if rows := named_sql.run(f"{CANDIDATES} {condition} {order}", sessions=session_ids, **wanted):
+            if rows := named_sql.run(f"{CANDIDATES} {clause} {order}", sessions=session_ids, **wanted):
                 return Choice._make(rows[0])
     return None
+
+
+def _preferences(rules: Rules, session: Session, role: str, history: list[Met]) -> list[tuple[str, list[str]]]:
+    """Which cells keep the person's trials balanced, best first: a clause of SQL, and its list of values."""
+    own = [met for met in history if met.role == role]
+    if rules.conditions and role == Cell.Role.MAIN:
+        served = [conditions.Served(met.reduction + met.origin * bool(rules.levels), met.condition) for met in own]
+        clause = OF_LEVELS_AND_CONDITIONS if rules.levels else OF_CONDITIONS
+        return [(clause, among) for among in conditions.due(rules, session.condition, served)]
+    had = Counter(met.reduction for met in own)
+    fewest = min((had[reduction] for reduction in rules.reductions), default=0)
+    due = [reduction for reduction in rules.reductions if had[reduction] == fewest]
+    preferences = [(OF_REDUCTIONS, [UNREDUCED, *reductions]) for reductions in (due, rules.study.reductions)]
+    if rules.levels and role == Cell.Role.MAIN:
+        preferences.insert(0, (OF_LEVELS, _levels_due(rules, history)))
+    return preferences
 
 
 def _levels_due(rules: Rules, history: list[Met]) -> list[str]:

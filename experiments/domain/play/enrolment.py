@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
-from experiments.domain.play import capacity, earlier_studies, sessions
+from experiments.domain.play import capacity, conditions, earlier_studies, sessions
 from experiments.domain.play.assignment import main_trials_for
 from experiments.models import Session, Study
 
@@ -11,11 +11,14 @@ TURNED_BACK = (Session.Status.NO_CONSENT, Session.Status.SCREENED_OUT)
 
 
 class TurnedAway(Exception):
-    """Its argument says why: the study's status, "full", or "seen_before"."""
+    """Its argument says why: the study's status, "full", "seen_before" or "no_group"."""
 
 
 def preview(study: Study) -> Session:
-    return Session.objects.create(study=study, is_preview=True)
+    session = Session(study=study, is_preview=True)
+    conditions.assign(session)
+    session.save()
+    return session
 
 
 def earlier_session(study: Study, platform_id: str, key: str = "") -> Session | None:
@@ -42,7 +45,17 @@ def check_room(study: Study, platform_id: str) -> None:
         raise TurnedAway("seen_before")
 
 
-def enrol(study: Study, key: str, platform_id: str, status: str = Session.Status.PLAYING) -> str:
+def group_from_link(study: Study, typed: str) -> str:
+    """As the researcher spelt it. Where there are groups, a newcomer without one could be in no comparison."""
+    for group in study.link_groups:
+        if group.casefold() == typed.strip().casefold():
+            return group
+    if study.link_groups:
+        raise TurnedAway("no_group")
+    return ""
+
+
+def enrol(study: Study, key: str, platform_id: str, status: str = Session.Status.PLAYING, group: str = "") -> str:
     """Start or resume a session, or record that the person turned back. Returns the secret that opens its page.
 
     The key comes with the form, so sending the form twice makes one session."""
@@ -54,10 +67,14 @@ def enrol(study: Study, key: str, platform_id: str, status: str = Session.Status
             return session.key if session.key == key else session.token
         if status == Session.Status.PLAYING or study.status != Study.Status.OPEN:
             check_room(study, platform_id)
+        group = group_from_link(study, group)
         # A person who turned back has given nothing to protect, and may change their mind, or their screen.
         session = session or Session(study=study)
         session.key, session.status, session.platform_id = key, status, platform_id
         session.started_at = session.last_trial_at = timezone.now()
         session.consent_version = study.consent_version if status == Session.Status.PLAYING else ""
+        session.group = group
+        if status == Session.Status.PLAYING:
+            conditions.assign(session)
         session.save()
         return key

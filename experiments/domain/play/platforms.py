@@ -9,6 +9,8 @@ from django.urls import reverse
 from experiments.models import Session, Study
 from laconic.core.errors import LaconicError
 
+GROUP_PARAMETER = "group"
+
 
 class Preset(NamedTuple):
     id_parameter: str
@@ -35,11 +37,17 @@ def id_parameter(study: Study) -> str:
     return study.id_parameter or PRESETS[study.platform].id_parameter
 
 
-def entry_url(study: Study, site_root: str) -> str:
+def entry_url(study: Study, site_root: str, group: str = "") -> str:
     """The link to paste into the platform."""
     url = site_root.rstrip("/") + reverse("join", args=[study.link])
     placeholder = PRESETS[study.platform].placeholder
-    return f"{url}?{quote(id_parameter(study))}={placeholder}" if placeholder else url
+    query = [f"{GROUP_PARAMETER}={quote(group, safe='')}"] if group else []
+    query += [f"{quote(id_parameter(study))}={placeholder}"] if placeholder else []
+    return f"{url}?{'&'.join(query)}" if query else url
+
+
+def typed_group(query: Mapping[str, str]) -> str:
+    return {name.lower(): value for name, value in query.items()}.get(GROUP_PARAMETER, "")
 
 
 def platform_id(study: Study, query: Mapping[str, str]) -> str:

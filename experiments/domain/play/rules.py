@@ -1,10 +1,12 @@
 """What a study's trials need to know of it."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
 from experiments.models import Study
 from experiments.models.studies import UNREDUCED
+from laconic.core.factors import between_people
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,8 @@ class Rules:
     class_names: tuple[str, ...]
     reductions: frozenset[str]  # those that have cells
     levels: tuple[tuple[str, str], ...]  # each fixed level's reduction and name
+    # By the condition that a person is assigned to, those of their photos. Empty without factors.
+    conditions: dict[str, list[str]]
 
     def height_of(self, reduction: str, level: str) -> float:
         """From 0 at a reduction's lowest fixed level to 1 at its highest."""
@@ -29,7 +33,11 @@ def _read(study_id: int) -> Rules:
     study = Study.objects.get(pk=study_id)
     reductions = study.cells.main().values_list("reduction", flat=True).distinct()
     levels = study.cells.main().values_list("reduction", "origin").distinct() if study.traits.has_fixed_levels else ()
-    return Rules(study, study.class_set.mapping().names, frozenset(reductions) - {UNREDUCED}, tuple(levels))
+    conditions = defaultdict(list)
+    for condition in study.cells.main().values_list("condition", flat=True).distinct() if study.factors else ():
+        conditions[between_people(condition, study.design_factors)].append(condition)
+    names = study.class_set.mapping().names
+    return Rules(study, names, frozenset(reductions) - {UNREDUCED}, tuple(levels), dict(conditions))
 
 
 frozen_rules = lru_cache(maxsize=100)(_read)

@@ -93,6 +93,7 @@ def withdraw(session: Session) -> None:
     _count(session, _judged_cells(session), -1)
     session.trials.all().delete()
     session.answers, session.tally, session.withdrawn_at = [], None, timezone.now()
+    session.group = session.condition = ""
     session.save()
     if has_trials and not session.is_preview:
         erasing.erase_images(session.study, images)

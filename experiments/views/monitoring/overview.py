@@ -36,7 +36,9 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
     site_root = f"https://{settings.DOMAIN}" if settings.DOMAIN else request.build_absolute_uri("/")
     context = {
         "tab": "overview",
-        "entry_url": platforms.entry_url(study, site_root),
+        "entry_urls": {
+            group: platforms.entry_url(study, site_root, group) for group in study.link_groups or [""]
+        }.items(),
         "id_parameter": platforms.id_parameter(study),
         "is_local": not settings.DOMAIN,
         "notes": [] if study.is_draft else list(recruitment_notes(study)),

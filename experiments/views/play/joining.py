@@ -56,6 +56,7 @@ def _welcome(request: HttpRequest, study: Study) -> HttpResponse:
     if not is_returning:
         sessions.abandon_idle_trials()
         enrolment.check_room(study, platform_id)
+        enrolment.group_from_link(study, platforms.typed_group(request.GET.dict()))
     context = {
         "key": new_token(),
         "platform_id": platform_id,
@@ -83,7 +84,8 @@ def _enrol(request: HttpRequest, study: Study) -> HttpResponse:
     if not (simulated or enrolment.is_returning(study, platform_id, key) or may_open_session(request)):
         return _turn_away(request, study, "busy", 429)
     try:
-        return redirect("session", enrolment.enrol(study, key, platform_id, status))
+        group = platforms.typed_group(request.GET.dict())
+        return redirect("session", enrolment.enrol(study, key, platform_id, status, group))
     except IntegrityError:  # the key is that of a session in another study
         return _turn_away(request, study, "malformed", 400)
 
