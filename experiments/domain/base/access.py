@@ -21,11 +21,6 @@ def owned_studies(user: Any) -> QuerySet[Study]:
     return Study.objects.all() if user.is_superuser else Study.objects.filter(owner=user)
 
 
-def may_draw_on(owner: Any, source: Study) -> bool:
-    """Whether a cross-test of this owner's may take the source's images now, which it may not once they have left."""
-    return owner is None or source.owner_id is None or studies_for(owner).filter(pk=source.pk).exists()
-
-
 def collections_for(user: Any) -> QuerySet[Collection]:
     """Those that the user may look at and draw on."""
     if user.is_superuser:

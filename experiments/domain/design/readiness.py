@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from experiments.domain.base import access, jobs
+from experiments.domain.base import jobs
 from experiments.domain.base.access import studies_for
 from experiments.domain.design import factors
 from experiments.domain.design.classifier_checks import chat_notices, classifier_problems, listed, load_failures
@@ -37,9 +37,6 @@ class Readiness(NamedTuple):
 
 def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readiness:
     """Neither the draft nor its observers need be saved."""
-    if study.source and not access.may_draw_on(study.owner, study.source):
-        problem = f"{study.owner} is not a member of the earlier study, so this draft cannot draw on it. Ask its owner."
-        return Readiness(photos=0, cells=0, participants=None, problems=[problem], classifier_problems=[], notes=[])
     observers = list(study.observers.select_related("training") if observers is None else observers)
     draw = draw_photos(study)
     stimuli = main_stimuli(study, draw)
