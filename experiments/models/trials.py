@@ -112,7 +112,7 @@ class TrialQuerySet(models.QuerySet["Trial"]):
         return self.annotate(is_recognised=models.ExpressionWrapper(recognised, models.BooleanField()))
 
     def recognised(self) -> "TrialQuerySet":
-        return self.with_recognition().filter(is_recognised=True)
+        return self.with_recognition().filter(models.Q(is_recognised=True))
 
 
 class Trial(models.Model):

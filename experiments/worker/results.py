@@ -33,7 +33,7 @@ def compute(batch: list[Job]) -> None:
     cross_classification.queue_missing(study)
     data = study_data(study)
     tables = {name: table.to_dict("records") for name, table in report(data).items()}
-    facts = _facts(study, data, tables) | {"verdicts": verdicts}
+    facts: dict[str, Any] = _facts(study, data, tables) | {"verdicts": verdicts}
     if data.levels:
         facts |= level_facts(study, data.levels)
     if flow := flow_table(facts["flow"]):

@@ -43,10 +43,10 @@ def in_words(rows: Sequence[Row], names: Mapping[str, str], who: str = "people")
         match verdict:
             case Verdict.NEEDS_LESS | Verdict.NEEDS_MORE:
                 sentences.append(f"{factors}." if sentences else f"{at}, {factors}.")
+            case Verdict.CANNOT_TELL if sentences and len(own) > 1:
+                sentences.append(f"For others the data can’t tell: {factors}.")
             case Verdict.CANNOT_TELL if sentences:
-                sentences.append(
-                    f"The data can’t tell whether {_names(own)} {_s('need', own)} more or less: {factors}."
-                )
+                sentences.append(f"The data can’t tell whether {_names(own)} needs more or less: {factors}.")
             case Verdict.CANNOT_TELL:
                 sentences.append(f"{at}, the data can’t tell who needs less: {factors}.")
             case Verdict.TOO_LITTLE_DATA:
@@ -67,7 +67,7 @@ def in_words(rows: Sequence[Row], names: Mapping[str, str], who: str = "people")
 
 def _factors(rows: Sequence[Row], is_first: bool) -> str:
     """Only the first spells out what the numbers are."""
-    parts = []
+    parts: list[str] = []
     for row in rows:
         factor = f"{'at most ' * row['is_bound']}{times(row['factor'])}×"
         words = f"{row['name']} {factor}" if parts else f"{row['name']} needs {factor} their {row['unit']}"

@@ -25,7 +25,7 @@ def factors(sheet: Sheet, table: pd.DataFrame, reduction: str = "") -> None:
         places, colours = np.arange(len(part)), [sheet.colours[name] for name in part["observer"]]
         axes.axvline(1, color=INK, linewidth=0.8)
         axes.hlines(places, part["factor_low"], part["factor_high"], colors=colours, linewidth=1.4)
-        for place, colour, row in zip(places, colours, part.to_dict("records"), strict=True):
+        for place, colour, row in zip(places.tolist(), colours, part.to_dict("records"), strict=True):
             axes.plot(row["factor"], place, "<" if row["is_bound"] else "o", color=colour, markersize=4.5)
             if words := NO_FACTOR.get(row["verdict"]):
                 backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
@@ -62,7 +62,7 @@ def recognition(sheet: Sheet, table: pd.DataFrame) -> None:
         # Below everybody's first right guess there may be no frames at all, and so nothing to be unsure of.
         first = part["amount"][part["share"] > 0].min()
         for observer, line in part.groupby("observer", sort=False):
-            style = sheet.line(observer) | {"zorder": 3 if observer == sheet.people else 2}
+            style: dict[str, Any] = sheet.line(observer) | {"zorder": 3 if observer == sheet.people else 2}
             if observer == sheet.people or len(machines) <= MOST_BANDED:
                 limits = line["share_low"].where(line["amount"] >= first), line["share_high"]
                 axes.fill_between(line["amount"], *limits, color=style["color"], alpha=0.12, linewidth=0, step="post")

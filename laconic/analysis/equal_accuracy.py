@@ -54,8 +54,8 @@ def compare(climbs: Climbs, values: Floats, attempts: Attempts) -> Comparison:
         # Where accuracy hardly rises with caution, a small error in it moves the matching caution a long way, and
         # resamples understate that. So the interval also holds the factor at every accuracy that is still in doubt.
         rash, careful = total.hits + total.trials * (np.array([gap_low, gap_high]) - gap.value)
-        low = np.fmin(low, total.log_factor(np.maximum(rash, 1)))
-        high = np.fmax(high, total.log_factor(careful, beyond_reach=-1))
+        low = float(np.fmin(low, total.log_factor(np.maximum(rash, 1))))
+        high = float(np.fmax(high, total.log_factor(careful, beyond_reach=-1)))
     factor = Estimate(*np.exp([value, low, high]).tolist())
     return Comparison(factor, bool(total.machine_hits[0] > total.hits), accuracy, best, UNDEFINED)
 

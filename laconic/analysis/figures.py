@@ -131,7 +131,7 @@ def draw(
     return file.getvalue()
 
 
-def _fonts(table: pd.DataFrame, observers: Mapping[str, str], format: str) -> dict[str, Any]:
+def _fonts(table: pd.DataFrame, observers: Mapping[str, str], format: str) -> dict[Any, Any]:
     texts = [
         *observers.values(),
         *map(

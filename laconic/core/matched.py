@@ -84,7 +84,7 @@ def matching_caution(climbs: Climbs, attempts: np.ndarray, recognised: int, peop
     """The place among the cautions at which the classifier makes its matched guesses.
 
     `attempts` counts people's trials of each ladder. Until there are enough, it plays for points, as they do."""
-    if recognised and min(people, np.count_nonzero(attempts)) >= FEWEST:
+    if recognised and min(people, int(np.count_nonzero(attempts))) >= FEWEST:
         return int(least_as_accurate(climbs.right @ attempts, np.array(recognised)))
     frames = range(climbs.last_steps.max() + 1)
     rewards = np.array([[reward(step, last) for last in frames] for step in frames])[climbs.steps, climbs.last_steps]

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from django.db.models import F
+
 from experiments.domain.results.human_images import AMOUNT, representatives
 from experiments.models import Action, Cell, MachineResult, Trial
 from laconic.analysis.terms import CONFIDENT
@@ -59,7 +61,7 @@ def of_person(cell: Cell, number: str) -> Replay | None:
         Trial.objects.attempts()
         .filter(cell=cell)
         .with_recognition()
-        .order_by("outcome", "-is_recognised", AMOUNT, "looked_ms", "pk")
+        .order_by("outcome", F("is_recognised").desc(), AMOUNT, "looked_ms", "pk")
     )
     trials = {str(place): trial for place, trial in enumerate(found, 1)}
     if not trials:

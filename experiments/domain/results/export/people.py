@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Q, Sum
 
 from experiments.domain.monitoring.watching import outcome_of, participants
 from experiments.domain.play.flags import flags_by_session
 from experiments.domain.results.export.measures import measures
 from experiments.models import Cell, Study, Trial
+from experiments.models.trials import TrialQuerySet
 from laconic.core.reductions import parse_setting
 
 
@@ -38,7 +39,7 @@ def answers(study: Study) -> Iterator[tuple[Any, ...]]:
             yield session, number, question["text"], answer
 
 
-def trials_of(study: Study) -> QuerySet[Trial]:
+def trials_of(study: Study) -> TrialQuerySet:
     return Trial.objects.filter(session__study=study, session__is_preview=False)
 
 
