@@ -9,8 +9,10 @@ import io
 import socket
 import struct
 import sys
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -32,7 +34,8 @@ class Lanes:
         self._game = ThreadPoolExecutor(4, "game")
         self._participants_pages = ThreadPoolExecutor(2, "participants")
         self._other_pages = ThreadPoolExecutor(4, "pages")
-        sys.setswitchinterval(SWITCH_SECONDS)
+        self._usual_switch_seconds = sys.getswitchinterval()
+        self._others_under_way, self._counting = 0, threading.Lock()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if not has_usable_charset(environ):
@@ -41,33 +44,41 @@ class Lanes:
         path = environ["PATH_INFO"]
         if path.startswith(GAME_PATH):
             return self._run_in(self._game, environ, start_response)
-        if body_length(environ) > SMALL_BODY_BYTES:
-            # An upload, which Django reads only if it may be sent. It takes as long as its sender does.
-            response = self._application(environ, start_response)
-        else:
-            lane = self._participants_pages if path.startswith(PARTICIPANTS_PATHS) else self._other_pages
-            response = self._run_in(lane, environ, start_response)
-        return _closing_connections(response)
+        with ExitStack() as afterwards:
+            # An upload or a streamed download opens a connection in the server's thread, which must not keep it.
+            afterwards.callback(connections.close_all)
+            afterwards.enter_context(self._switching_often())
+            response: Any
+            if body_length(environ) > SMALL_BODY_BYTES:
+                # An upload, which Django reads only if it may be sent. It takes as long as its sender does.
+                response = self._application(environ, start_response)
+            else:
+                lane = self._participants_pages if path.startswith(PARTICIPANTS_PATHS) else self._other_pages
+                response = self._run_in(lane, environ, start_response)
+            afterwards.callback(response.close)
+            # Not a wrapper: the server sends a file faster if it sees that it is one.
+            response.close = afterwards.pop_all().close
+        return response
+
+    @contextmanager
+    def _switching_often(self) -> Iterator[None]:
+        """Only while there is other work than the game, whose own short requests run best undisturbed."""
+        with self._counting:
+            self._others_under_way += 1
+            sys.setswitchinterval(SWITCH_SECONDS)
+        try:
+            yield
+        finally:
+            with self._counting:
+                self._others_under_way -= 1
+                if not self._others_under_way:
+                    sys.setswitchinterval(self._usual_switch_seconds)
 
     def _run_in(
         self, lane: ThreadPoolExecutor, environ: WSGIEnvironment, start_response: StartResponse
     ) -> Iterable[bytes]:
         environ["wsgi.input"] = io.BytesIO(environ["wsgi.input"].read(min(body_length(environ), SMALL_BODY_BYTES)))
         return lane.submit(self._application, environ, start_response).result()
-
-
-def _closing_connections(response: Any) -> Any:
-    """An upload or a streamed download opens a database connection in the server's thread, which must not keep it."""
-    close = response.close
-
-    def close_with_connections() -> None:
-        try:
-            close()
-        finally:
-            connections.close_all()
-
-    response.close = close_with_connections  # not a wrapper: the server sends a file faster if it sees that it is one
-    return response
 
 
 def drop_stalled_connections(listener: socket.socket) -> None:

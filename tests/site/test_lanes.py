@@ -1,4 +1,5 @@
 import io
+import sys
 
 import pytest
 from django.core.wsgi import get_wsgi_application
@@ -38,3 +39,11 @@ def test_usual_charsets_reach_the_view(content_type):
 @pytest.mark.parametrize(("text", "length"), [("12", 12), ("+1_2 ", 12), ("", 0), ("-1", 0), ("²", 0), ("9" * 5000, 0)])
 def test_a_length_is_read_as_django_reads_it(text, length):
     assert body_length({"CONTENT_LENGTH": text}) == length
+
+
+def test_threads_switch_often_only_until_a_page_has_been_sent():
+    usual, response = sys.getswitchinterval(), io.BytesIO()
+    Lanes(lambda *_: response)(RequestFactory().get("/studies/").environ, None)
+    assert sys.getswitchinterval() < usual
+    response.close()
+    assert (sys.getswitchinterval(), response.closed) == (usual, True)

@@ -25,6 +25,7 @@ class Gated:
             while (self.folder / "closed").exists():
                 time.sleep(0.05)
             if (self.folder / "hanging").exists():
+                (self.folder / "hanging").unlink()
                 ctypes.PyDLL(None).sleep(600)  # holds the interpreter's lock, so that no other thread can step in
             if self.slow_calls:
                 self.slow_calls -= 1

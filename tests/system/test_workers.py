@@ -94,9 +94,7 @@ def hang(site, **environment):
     site.sql("DELETE FROM experiments_job WHERE kind = 'ladders'")
     (site.folder / "hanging").touch()
     worker = site.start_worker(**environment)
-    wait_until(lambda: has_searched(site, worker))
-    wait_until(lambda: site.sql("SELECT 1 FROM experiments_job WHERE unanswered_since IS NOT NULL"))
-    (site.folder / "hanging").unlink()
+    wait_until(lambda: not (site.folder / "hanging").exists())
     return worker
 
 
@@ -105,6 +103,7 @@ def test_cancel_frees_a_worker_from_a_classifier_that_hangs(request, kind):
     site = request.getfixturevalue(kind)
     worker = hang(site)
     hung = job_process(worker)
+    wait_until(lambda: site.sql("SELECT 1 FROM experiments_job WHERE unanswered_since IS NOT NULL"))  # for health
     site.sql("UPDATE experiments_job SET status = 'cancelled' WHERE status = 'running'")
     wait_until(lambda: site.sql(SEARCHES + " ORDER BY 1") == [("cancelled",), ("done",)])
     assert not hung.is_running()
@@ -118,7 +117,7 @@ def test_cancel_frees_a_worker_from_a_classifier_that_hangs(request, kind):
 
 
 def test_the_time_limit_stops_a_classifier_that_hangs_but_not_a_job_that_is_long(stack):
-    hang(stack, LACONIC_CLASSIFIER_SECONDS="2.5", GATED_SLOW_CALLS="8")
+    hang(stack, LACONIC_CLASSIFIER_SECONDS="4", GATED_SLOW_CALLS="9")
     wait_until(lambda: stack.sql(SEARCHES) == [("failed",)])
     ((error,),) = stack.sql("SELECT DISTINCT error FROM experiments_job WHERE kind = 'search'")
     assert "gave no answer" in error
@@ -127,4 +126,4 @@ def test_the_time_limit_stops_a_classifier_that_hangs_but_not_a_job_that_is_long
     stack.sql(f"UPDATE experiments_job SET status = 'queued', failures = 0 WHERE {tried}")
     wait_until(lambda: stack.sql(f"SELECT 1 FROM experiments_job WHERE {tried} AND status IN ('done', 'failed')"))
     ((status, took),) = stack.sql(f"SELECT status, finished_at - started_at FROM experiments_job WHERE {tried}")
-    assert (status, took.total_seconds() > 3 * 2.5) == ("done", True)
+    assert (status, took.total_seconds() > 2 * 4) == ("done", True)
