@@ -1,6 +1,6 @@
 """How often the factor's 95% interval covers a known truth, in simulated studies of one reduction.
 
-    python benchmarks/factor_coverage.py [--studies 500]
+    python -m benchmarks.factor_coverage [--studies 500]
 
 People differ in skill and haste, and photos in difficulty. The machine's evidence for the true class grows along
 the ladder, against noise that partly lasts from frame to frame. The truth is the same model run on 100,000 photos,
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks import coverage
 from laconic.analysis.equal_accuracy import Attempts, compare
 from laconic.core.matched import climb
 
@@ -19,11 +20,7 @@ FRAMES = 21
 
 
 class Design(NamedTuple):
-    people: int
-    photos: int
-    trials_each: int
-    person_sd: float = 0.5
-    photo_sd: float = 1.0
+    sample: coverage.Design  # who meets which photos, and how much they differ
     classes: int = 6
     accuracy: float = 0.6  # people's, as a z-score
     dawn: float = 9  # the frame around which the machine starts to see
@@ -31,15 +28,11 @@ class Design(NamedTuple):
 
 
 DESIGNS = {
-    "pilot": Design(12, 26, 6),
-    "laboratory": Design(10, 160, 160),
-    "crowd": Design(300, 300, 10),
-    "few photos": Design(200, 20, 5),
-    "all alike": Design(100, 100, 10, person_sd=0, photo_sd=0),
-    "two classes": Design(60, 80, 20, classes=2, accuracy=1.1, evidence=3),
+    **{name: Design(sample) for name, sample in coverage.DESIGNS.items()},
+    "two classes": Design(coverage.Design(60, 80, 20), classes=2, accuracy=1.1, evidence=3),
     # The machine sees nearly all that it ever will on the first frame, so accuracy hardly rises with caution.
-    "flat": Design(60, 80, 20, accuracy=1.03, dawn=-5, evidence=2.3),
-    "flat, crowd": Design(300, 300, 10, accuracy=1.03, dawn=-5, evidence=2.3),
+    "flat": Design(coverage.Design(60, 80, 20), accuracy=1.03, dawn=-5, evidence=2.3),
+    "flat, crowd": Design(coverage.DESIGNS["crowd"], accuracy=1.03, dawn=-5, evidence=2.3),
 }
 
 
@@ -51,15 +44,16 @@ class World(NamedTuple):
 
 
 def simulate(rng: np.random.Generator, design: Design, person: np.ndarray, photo: np.ndarray) -> World:
-    photos, frames = design.photos, np.arange(FRAMES)
-    difficulty, quirk = rng.normal(0, design.photo_sd, photos), rng.normal(size=photos)
+    sample = design.sample
+    photos, frames = sample.photos, np.arange(FRAMES)
+    difficulty, quirk = rng.normal(0, sample.photo_sd, photos), rng.normal(size=photos)
     sizes = 70 * np.exp(rng.normal(8, 0.3, (photos, 1)) * frames / frames[-1])
     lasting, passing = (rng.standard_normal((photos, n, design.classes), np.float32) for n in (1, FRAMES))
     logits = 0.9 * lasting + 0.4 * passing
     seen = 1 / (1 + np.exp((design.dawn + 2 * difficulty + quirk)[:, None] / 2 - frames / 2))
     logits[..., 0] += seen * (design.evidence - 0.5 * difficulty)[:, None]
     ranked = np.sort(logits, axis=-1)
-    skill, haste = rng.normal(0, design.person_sd, (2, design.people))[:, person]
+    skill, haste = rng.normal(0, sample.person_sd, (2, sample.people))[:, person]
     step = np.rint(2 * (4 + difficulty[photo] - skill - haste + rng.normal(size=len(photo)))).clip(1, frames[-1])
     right = rng.normal(size=len(photo)) < design.accuracy + 0.5 * (skill - haste - difficulty[photo])
     attempts = Attempts(photo, person, right, sizes[photo, step.astype(int)])
@@ -69,7 +63,8 @@ def simulate(rng: np.random.Generator, design: Design, person: np.ndarray, photo
 def truth(design: Design, size: int = 100_000) -> tuple[float, str]:
     """The factor, and the accuracies behind it."""
     trials = np.arange(4 * size)
-    world = simulate(np.random.default_rng(0), design._replace(people=4 * size, photos=size), trials, trials // 4)
+    everyone = design._replace(sample=design.sample._replace(people=4 * size, photos=size))
+    world = simulate(np.random.default_rng(0), everyone, trials, trials // 4)
     highest, photos = np.maximum.accumulate(world.confidence[:, 1:], axis=1), np.arange(size)
     accuracies, logs = [], []
     for caution in np.quantile(highest, np.linspace(0, 1, 120)):
@@ -83,14 +78,15 @@ def truth(design: Design, size: int = 100_000) -> tuple[float, str]:
 
 
 def row(design: Design, studies: int) -> str:
+    sample = design.sample
     rng, (true, accuracies), found = np.random.default_rng(1), truth(design), []
     for _ in range(studies):
-        photo = rng.random((design.people, design.photos)).argsort(axis=1)[:, : design.trials_each].ravel()
-        world = simulate(rng, design, np.arange(design.people).repeat(design.trials_each), photo)
+        photo = rng.random((sample.people, sample.photos)).argsort(axis=1)[:, : sample.trials_each].ravel()
+        world = simulate(rng, design, np.arange(sample.people).repeat(sample.trials_each), photo)
         found.append(compare(climb(world.confidence, world.is_right), world.sizes, world.attempts).factor)
     given = np.array([factor for factor in found if not np.isnan(factor).any()])
     _, low, high = given.T
-    size = f"{design.people} × {design.photos} × {design.trials_each}"
+    size = f"{sample.people} × {sample.photos} × {sample.trials_each}"
     covered = f"{np.mean((low <= true) & (true <= high)):.1%}"
     return f"{size} | {accuracies} | {true:.2g} | {len(given)} | {covered} | {np.median(high / low):.1f}"
 
