@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, special
+from threadpoolctl import threadpool_limits
 
 from laconic.analysis.levels.thresholds import Scale, ratio, threshold
 
@@ -96,5 +97,6 @@ if __name__ == "__main__":
     parser.add_argument("--studies", type=int, default=300)
     parser.add_argument("designs", nargs="*", metavar="DESIGN", default=list(DESIGNS))
     options = parser.parse_args()
+    threadpool_limits(1, "blas")
     for name in options.designs:
         print(f"{name:18}{coverage(DESIGNS[name], options.studies)}", flush=True)

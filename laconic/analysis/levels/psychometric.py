@@ -15,8 +15,8 @@ from laconic.analysis.intervals import Floats
 MIDPOINTS = (-0.5, 1.5)
 LOG_SLOPES = (np.log(2), np.log(100))
 LEAST_HEIGHT = 0.01
-MOST_ROUNDS = 40
-SETTLED = 1e-5  # a gain in log likelihood that is too small to go on for
+MOST_ROUNDS = 25
+SETTLED = 1e-4  # a gain in log likelihood that is too small to go on for
 
 # Each fit starts from the best of these, since the likelihood may have more than one peak.
 _STARTS = np.array(
@@ -45,7 +45,7 @@ def fit(x: Floats, hits: Floats, trials: Floats, chance: float, shown: tuple[flo
     misses = trials.reshape(-1, len(x)) - hits
     x = (x - shown[0]) / span
     starts = _accuracies(x, _STARTS, chance)[0]
-    best = _STARTS[(hits @ np.log(starts).T + misses @ np.log1p(-starts).T).argmax(axis=1)]
+    best = _STARTS[(np.hstack([hits, misses]) @ np.log(np.hstack([starts, 1 - starts])).T).argmax(axis=1)]
     midpoint, log_slope, height = (each.reshape(shape) for each in _climb(x, hits, misses, chance, best).T)
     return Curve(shown[0] + span * midpoint, np.exp(log_slope) / span, chance + (1 - chance) * height)
 
