@@ -43,7 +43,9 @@ DESIGNS = {
 }
 
 
-def simulate(rng: np.random.Generator, design: Design, person: np.ndarray, photo: np.ndarray, level: np.ndarray):
+def simulate(
+    rng: np.random.Generator, design: Design, person: np.ndarray, photo: np.ndarray, level: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each trial's amount, and whether the person and the machine were right."""
     photos, chance = photo.max() + 1, 1 / design.classes
     difficulty, quirk = rng.normal(0, design.photo_sd, (2, photos))
