@@ -37,7 +37,10 @@ def make_photos(originals: Path, folder: Path, count: int) -> None:
         path = paths[number % len(paths)]
         (folder / path.parent.name).mkdir(parents=True, exist_ok=True)
         with Image.open(path) as image:
-            crop = image.convert("RGB").crop((*divmod(number // len(paths), 10), *image.size))
+            # Turned and cropped enough not to be near copies.
+            shift, turn = divmod(number // len(paths), 8)
+            crop = image.convert("RGB").crop((shift * image.width // 25 % (image.width // 2), 0, *image.size))
+            crop = crop.transpose(list(Image.Transpose)[turn - 1]) if turn else crop
         crop.save(folder / path.parent.name / f"{number}.jpg", quality=90)
 
 

@@ -94,6 +94,8 @@ def assert_whole(site, release):
         row["photo_import_id"] = row.pop("run_id", None) or row["photo_import_id"]
     if "experiments.ladderscores" not in old_tables:
         assert_scores_moved(old_tables, tables)
+    if "experiments.nearcopy" not in old_tables:
+        assert tables["experiments.job"].pop()["kind"] == "likeness"
     assert_kept(old_tables, tables)
     assert files == old_files
 

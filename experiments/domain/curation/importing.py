@@ -1,9 +1,7 @@
 """Brings a plan's photos into a collection, and records what became of each file."""
 
 import hashlib
-import io
 import os
-import zlib
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -25,6 +23,7 @@ from laconic.core.likeness import likeness_of
 from laconic.core.source import digest
 from laconic.files.datasets import Found, Listing, Loader
 from laconic.files.datasets.focus import source_and_point
+from laconic.files.quick_png import quick_png
 
 T = TypeVar("T")
 Outcome = ImportLine.Outcome
@@ -110,10 +109,7 @@ def _decode(found: Found, load: Loader) -> Decoded:
         return Decoded(found, error=str(error))
     decoded = Decoded(found, digest(source), source.size, likeness_of(source), point)
     if not default_storage.exists(name := store.source_name(decoded.digest)):
-        # This file is for keeping the pixels, not for counting bytes. A photo has few repeats for deflate to find,
-        # so not looking for them nearly halves the time, for 2% more space.
-        source.save(png := io.BytesIO(), "PNG", compress_type=zlib.Z_RLE)
-        store.write(name, png.getvalue())
+        store.write(name, quick_png(source))
     return decoded
 
 

@@ -100,8 +100,9 @@ class Intake:
     def _original_of(self, photo: Photo, by_digest: dict[str, Photo]) -> Photo | None:
         """The photo in use of which this is a near copy. Versions of one item are not copies."""
         digests = self._in_use.copies_of(photo.likeness or "")[:500]
-        stored = self._photos.filter(digest__in=[digest for digest in digests if digest not in by_digest])
-        alike = [*(stored if digests else ()), *(by_digest[digest] for digest in digests if digest in by_digest)]
+        alike = [by_digest[digest] for digest in digests if digest in by_digest]
+        if len(alike) < len(digests):
+            alike[:0] = self._photos.filter(digest__in=digests).exclude(digest__in=by_digest)
         return next((o for o in alike if not o.is_retired and not (photo.item and o.item == photo.item)), None)
 
 
@@ -120,7 +121,9 @@ def _facts(decoded: Decoded) -> tuple[dict[str, Any], list[str]]:
 
 def _fill_in(photo: Photo, facts: dict[str, Any], overwrite: bool) -> list[str]:
     """Gives a photo what it lacks, and returns the names of what it has otherwise and keeps."""
-    kept = []
+    kept: list[str] = []
+    if not any(facts.values()):
+        return kept
 
     def merged(name: str, own: Any, given: Any) -> Any:
         if given and own and given != own and not overwrite:
