@@ -61,6 +61,7 @@ class Study(models.Model):
     class_set = models.ForeignKey(ClassSet, models.PROTECT, related_name="studies")
     source = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="cross_tests")
     origins = models.JSONField(default=list, blank=True)  # a cross-test's; see Cell.origin
+    shows_descendants = models.BooleanField(default=False, db_default=False)  # a cross-test's, for the recognition gap
     photos_per_class = models.PositiveIntegerField(null=True, blank=True)  # null: all
     seed = models.PositiveIntegerField(default=1)
     reductions = models.JSONField(default=all_reductions)
@@ -190,6 +191,7 @@ class Cell(PhotoFacts):
     reduction = models.CharField(max_length=10)
     role = models.CharField(max_length=10, choices=Role, default=Role.MAIN)
     # In a cross-test, whose image this is: "original", "people", or a classifier's name.
+    # A descendant of that image adds which one it is, as laconic/core/descendants.py writes it: "people > top-left".
     # With fixed levels, which one it is: "level-07".
     origin = models.CharField(max_length=255, blank=True)
     # A main cell's value of each factor, as laconic/core/factors.py writes it.
