@@ -88,7 +88,8 @@ def _backbone(name: str, revision: str) -> Backbone:
 def _learn(features: np.ndarray, labels: np.ndarray) -> Weights:
     from sklearn.linear_model import LogisticRegression
 
-    regression = LogisticRegression(C=INVERSE_PENALTY, max_iter=2000).fit(features, labels)
+    # Balanced, so that a class is not favoured for having more training photos.
+    regression = LogisticRegression(C=INVERSE_PENALTY, class_weight="balanced", max_iter=2000).fit(features, labels)
     return {"slopes": regression.coef_, "intercepts": regression.intercept_}
 
 

@@ -39,7 +39,7 @@ class ClassifiersForm(MergingForm, forms.Form):
         empty_label="None",
         help_text="What probes and baselines learn from. It needs every class, and may share no photo with the study.",
     )
-    send_photos = forms.BooleanField(label="Yes, send the photos", required=False)  # shown only when it is needed
+    send_photos = forms.BooleanField(label="Send the photos to the chat model", required=False)  # shown when needed
 
     def __init__(self, user: Any, data: Any, study: Study) -> None:
         self.user = user
