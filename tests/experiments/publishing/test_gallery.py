@@ -212,6 +212,7 @@ def test_a_study_with_nothing_to_show_says_so():
 
 def test_pages_show_every_photo_once_in_a_fixed_number_of_queries(client, monkeypatch):
     def queries(address):
+        client.get(address)  # the first visit looks for near copies
         with CaptureQueriesContext(connection) as captured:
             client.get(address)
         return len(captured)
