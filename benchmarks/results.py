@@ -7,6 +7,7 @@ Nothing is rendered or classified: the rows are drawn at random, in the shapes a
 
 import argparse
 import os
+import re
 import tempfile
 import time
 from collections.abc import Callable
@@ -21,11 +22,13 @@ luck = np.random.default_rng(1)
 
 def make_study(photo_count: int) -> tuple[Any, list[Any]]:
     from django.utils import timezone
+    from PIL import Image
 
     from classifiers.catalogue import DEFAULT_NETWORKS
+    from experiments.domain.base import store
     from experiments.domain.design.starter import default_classes
     from experiments.models import Cell, Collection, Photo, Study
-    from laconic.core.entropy import ENCODER
+    from laconic.core.entropy import ENCODER, encode_png
     from laconic.core.reductions import BUILT_IN, REDUCTIONS
 
     classes = default_classes()
@@ -43,6 +46,8 @@ def make_study(photo_count: int) -> tuple[Any, list[Any]]:
         Photo(collection=collection, name=f"{n}.jpg", label=names[n % 20], digest=n, width=SIZE[0], height=SIZE[1])
         for n in range(photo_count)
     )
+    # The figure of example ladders shows the first photo.
+    store.write(store.source_name("0"), encode_png(Image.new("RGB", SIZE, "teal")))
     ladders = {name: [BUILT_IN[name].void(SIZE), *BUILT_IN[name].rungs(SIZE)] for name in REDUCTIONS}
     cells = []
     for photo in photos:
@@ -176,11 +181,11 @@ def measure() -> None:
         for address in addresses:
             assert browser.get(f"/studies/{SLUG}/results/{address}").status_code == 200
 
-    shown = ["recognition", "cautions", "information", "matrix", "originals", "confusion", "confusion-originals"]
-    figures = [f"{name}.svg?shown" for name in [*shown, "kappa", "flow"]]
     report("First visit, which asks a worker", lambda: visit(""))
     report("The worker's job", work_once)
     report("The page", lambda: visit(""), repeats=5)
+    figures = re.findall(r'<img src="[^"]*/results/([^"]+)"', browser.get(f"/studies/{SLUG}/results/").text)
+    assert figures, "The worker's job failed."
     report("The page and its figures", lambda: visit("", *figures), repeats=5)
     report("The page by class", lambda: visit("classes/"), repeats=5)
     report("A PDF, when first asked for", lambda: visit("recognition.pdf"))
