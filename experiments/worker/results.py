@@ -12,7 +12,7 @@ from classifiers.names import readable_names
 from experiments.domain.base import jobs
 from experiments.domain.monitoring.participant_flow import flow_table, participant_flow
 from experiments.domain.play.earlier_studies import must_ask
-from experiments.domain.results import cross_classification, reports
+from experiments.domain.results import cross_classification, reports, splits
 from experiments.domain.results.completeness import machine_progress
 from experiments.domain.results.example_ladders import example_ladders
 from experiments.domain.results.human_images import representatives
@@ -21,8 +21,9 @@ from experiments.models import Job, MachineResult, Report, ReportFile, Study, Tr
 from experiments.worker.level_data import level_facts
 from experiments.worker.study_data import measure_choices, observers_of, study_data
 from laconic.analysis.answer import Verdict
+from laconic.analysis.contrasts import tables as split_tables
 from laconic.analysis.report import TWINS, StudyData, report
-from laconic.analysis.terms import BY_REDUCTION, FIGURES, LADDERS, MEAN_IMAGE, MOST_NAMED_CLASSES, split_name
+from laconic.analysis.terms import BY_REDUCTION, CONTRASTS, FIGURES, LADDERS, MEAN_IMAGE, MOST_NAMED_CLASSES, split_name
 
 
 def compute(batch: list[Job]) -> None:
@@ -32,8 +33,11 @@ def compute(batch: list[Job]) -> None:
     basis, verdicts, as_of = reports.basis_of(study), reports.verdict_count(study), timezone.now()
     cross_classification.queue_missing(study)
     data = study_data(study)
-    tables = {name: table.to_dict("records") for name, table in report(data).items()}
+    own_splits, items = list(splits.splits_of(study)), splits.item_numbers(study)
+    computed = report(data) | split_tables.tables(data, own_splits, items)
+    tables = {name: table.to_dict("records") for name, table in computed.items()}
     facts: dict[str, Any] = _facts(study, data, tables) | {"verdicts": verdicts}
+    facts |= {"splits": splits.split_facts(study, own_splits), "item_count": len(set(items.values()))}
     if data.levels:
         facts |= level_facts(study, data.levels)
     if flow := flow_table(facts["flow"]):
@@ -58,6 +62,7 @@ def compute(batch: list[Job]) -> None:
 
 def _figures(tables: dict[str, Any], class_count: int) -> list[str]:
     names = [name for name in tables if split_name(name)[0] in FIGURES]
+    names = [name for name in names if not name.startswith(CONTRASTS) or any(row["finding"] for row in tables[name])]
     fitting = [name for name in names if class_count <= MOST_NAMED_CLASSES or not name.startswith("classes")]
     for name in names:
         plain, suffix = split_name(name)

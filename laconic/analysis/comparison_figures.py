@@ -34,7 +34,7 @@ def factors(sheet: Sheet, table: pd.DataFrame, reduction: str = "") -> None:
         name_rows(axes, [sheet.name(name) for name in part["observer"]])
         if reduction:
             axes.set_title("", loc="left")  # it stands under a heading
-        _factor_axis(axes, reach, f"← needs less  ·  {part['unit'].iloc[0]}  ·  needs more →")
+        factor_axis(axes, reach, f"← needs less  ·  {part['unit'].iloc[0]}  ·  needs more →")
 
 
 def cautions(sheet: Sheet, table: pd.DataFrame) -> None:
@@ -76,7 +76,7 @@ def _factor_text(row: dict[Any, Any]) -> str:
     return "–" if row["verdict"] in NO_FACTOR else f"{'≤ ' * row['is_bound']}{times(row['factor'])}×"
 
 
-def _factor_axis(axes: Axes, reach: float, label: str) -> None:
+def factor_axis(axes: Axes, reach: float, label: str) -> None:
     step = next((step for step in (2, 4, 10, 100) if step**3 > reach * 1.5), 1000)
     axes.set_xscale("log")
     axes.set(xlim=(1 / reach, reach), xlabel=label)

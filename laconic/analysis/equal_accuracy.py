@@ -74,16 +74,20 @@ class _Sums(NamedTuple):
         return cls(columns[..., 0], columns[..., 1], columns[..., 2], *np.split(columns[..., 3:], 2, axis=-1))
 
     def log_factor(self, wanted: Floats, beyond_reach: int | None = None) -> Floats:
-        """With the machine mixing two neighbouring cautions, so that it is right `wanted` times.
-
-        If it cannot be, it plays at the caution in the place `beyond_reach`, or else at its most accurate."""
-        place = least_as_accurate(self.machine_hits, np.asarray(wanted))
-        if beyond_reach is not None:
-            place = np.where(self.machine_hits.max(axis=-1) < wanted, beyond_reach, place)
-        pair = np.stack([np.where(place > 0, place - 1, place), place], axis=-1)
-        hits, logs = (np.take_along_axis(sums, pair, axis=-1) for sums in (self.machine_hits, self.machine_logs))
-        gain = hits[..., 1] - hits[..., 0]
-        mix = np.where(gain > 0, (wanted - hits[..., 0]) / np.maximum(gain, 1), 1).clip(0, 1)
-        weights = np.stack([1 - mix, mix], axis=-1)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.asarray((weights * logs).sum(axis=-1) / (weights * hits).sum(axis=-1) - self.logs / self.hits)
+            return log_need(self.machine_hits, self.machine_logs, wanted, beyond_reach) - self.logs / self.hits
+
+
+def log_need(hits: Floats, logs: Floats, wanted: Floats, beyond_reach: int | None = None) -> Floats:
+    """The mean log at a machine's right guesses, when it mixes two neighbouring cautions to be right `wanted` times.
+
+    If it cannot be, it plays at the caution in the place `beyond_reach`, or else at its most accurate."""
+    place = least_as_accurate(hits, np.asarray(wanted))
+    if beyond_reach is not None:
+        place = np.where(hits.max(axis=-1) < wanted, beyond_reach, place)
+    pair = np.stack([np.where(place > 0, place - 1, place), place], axis=-1)
+    hits, logs = (np.take_along_axis(sums, pair, axis=-1) for sums in (hits, logs))
+    gain = hits[..., 1] - hits[..., 0]
+    mix = np.where(gain > 0, (wanted - hits[..., 0]) / np.maximum(gain, 1), 1).clip(0, 1)
+    weights = np.stack([1 - mix, mix], axis=-1)
+    return np.asarray((weights * logs).sum(axis=-1) / (weights * hits).sum(axis=-1))

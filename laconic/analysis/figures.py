@@ -15,9 +15,11 @@ from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import offset_copy
 
 from laconic.analysis import comparison_figures, fonts, grids, ladder_figure
+from laconic.analysis.contrasts import figures as split_figures
 from laconic.analysis.levels import figures as level_figures
 from laconic.analysis.sheet import GRID, INK, MUTED, STYLE, Sheet, amount_axis, beside, name_rows
 from laconic.analysis.terms import (
+    CONTRASTS,
     KNOWS,
     LADDERS,
     MATCHED,
@@ -26,6 +28,7 @@ from laconic.analysis.terms import (
     ONE_CURVE,
     PEOPLE,
     SEARCHES,
+    SPLIT_CURVES,
     WITHOUT_BLANK_LIKE,
     split_name,
 )
@@ -103,6 +106,8 @@ DRAWINGS: Mapping[str, Callable[[Sheet, pd.DataFrame], None]] = {
     "flow": flow,
     "curves": level_figures.curves,
     "consistency": level_figures.consistency,
+    CONTRASTS: split_figures.contrasts,
+    SPLIT_CURVES: split_figures.curves,
     LADDERS: ladder_figure.ladders,
 }
 
@@ -166,6 +171,8 @@ def _notes(name: str, table: pd.DataFrame) -> Iterator[str]:
         yield "◇ Thresholds, with 95% intervals."
         if table["bound"].any():
             yield "◁ ▷ Outside the levels shown."
+    if name.startswith(CONTRASTS):
+        yield from split_figures.notes(table)
     if "attempts" in table:
         yield "Numbers: recognised / attempts."
     if "at_most" in table and table["at_most"].any():

@@ -49,7 +49,7 @@ def tables(endings: pd.DataFrame, ladders: Sequence[Ladders]) -> dict[str, pd.Da
                 rows["cautions"].append(key | _point_of_people(people))
         for machine in machines:
             paired = people[people["photo"].isin(machine.photos)]
-            attempts = _attempts(paired, machine)
+            attempts = attempts_of(paired, machine)
             key = scale | {"observer": machine.observer}
             rows["comparison"].append(key | _comparison(machine, attempts))
             key |= {"method": MATCHED}
@@ -64,7 +64,7 @@ def tables(endings: pd.DataFrame, ladders: Sequence[Ladders]) -> dict[str, pd.Da
     return {name: pd.DataFrame(table) for name, table in rows.items()}
 
 
-def _attempts(trials: pd.DataFrame, machine: Ladders) -> Attempts:
+def attempts_of(trials: pd.DataFrame, machine: Ladders) -> Attempts:
     ended = trials[trials["outcome"] != "abandoned"]
     ladders = machine.photos.get_indexer(pd.Index(ended["photo"]))
     return Attempts(ladders, ended["person"].to_numpy(), is_recognised(ended).to_numpy(), ended["amount"].to_numpy())

@@ -1,6 +1,7 @@
 """The names that tables, figures and pages share. Light enough for the web process to import."""
 
 from laconic.core import matched
+from laconic.core.factors import MOST_FACTORS
 from laconic.core.reductions.measures import MEASURES
 
 # How an image was arrived at.
@@ -37,11 +38,14 @@ ONE_CURVE = "curve-"
 LADDERS = "ladders"
 # The figures that are also drawn for one reduction at a time, and how those are named.
 BY_REDUCTION = {"comparison": ONE_COMPARISON, "curves": ONE_CURVE}
+# A study has these two for each split, with its number: one for each factor, for the link and for a question.
+CONTRASTS, SPLIT_CURVES = "contrasts", "split"
+OF_SPLITS = tuple(f"{name}-{number}" for name in (CONTRASTS, SPLIT_CURVES) for number in range(1, MOST_FACTORS + 3))
 # Each is drawn from the table of its name.
 FIGURES = (
     *("comparison", "cautions", "recognition", "information", *(f"classes-{x}" for x in (MATCHED, *SEARCHES))),
     *("matrix", "originals", "confusion", "confusion-originals", "kappa", "flow", LADDERS),
-    *("curves", "consistency"),
+    *("curves", "consistency", *OF_SPLITS),
 )
 # The tables that differ by measure. Under its plain name, each has every reduction in its default measure.
 MEASURED: tuple[str, ...] = (
@@ -52,6 +56,7 @@ MEASURED: tuple[str, ...] = (
     "information",
     "curves",
     "thresholds",
+    *OF_SPLITS,
 )
 MEASURED += tuple(f"classes-{method}" for method in (MATCHED, *SEARCHES))
 

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 
 from django.db import connection
 from django.db.models import F, QuerySet, TextField, Value
@@ -21,7 +22,7 @@ def values_in(collection: Collection) -> dict[str, list[str]]:
     for attributes in photos.alias(turn=F("pk") % stride).filter(turn=0).values_list("attributes", flat=True):
         for name, value in attributes.items():
             values[name].add(value)
-    return {name: sorted(values[name], key=_numbers_in_order) for name in sorted(values)}
+    return {name: in_natural_order(values[name]) for name in sorted(values)}
 
 
 def having(photos: QuerySet[Photo], name: str, value: str) -> QuerySet[Photo]:
@@ -32,5 +33,5 @@ def having(photos: QuerySet[Photo], name: str, value: str) -> QuerySet[Photo]:
     return photos.alias(place=StrIndex(Cast("attributes", TextField()), pair)).filter(place__gt=0)
 
 
-def _numbers_in_order(value: str) -> str:
-    return value.zfill(20) if value.isdecimal() else value.casefold()
+def in_natural_order(values: Iterable[str]) -> list[str]:
+    return sorted(values, key=lambda value: value.zfill(20) if value.isdecimal() else value.casefold())

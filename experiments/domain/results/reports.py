@@ -17,6 +17,7 @@ from django.utils.text import get_text_list
 from experiments.domain.base import jobs
 from experiments.domain.play.sessions import abandon_idle_trials
 from experiments.domain.results.example_ladders import with_images
+from experiments.domain.results.splits import answer_groups
 from experiments.models import CrossVerdict, Job, LadderScores, MachineResult, Report, ReportFile, Session, Study, Trial
 from laconic.analysis import answer, terms
 from laconic.analysis.levels import answer as level_answer
@@ -58,6 +59,7 @@ def basis_of(study: Study) -> str:
         LadderScores.objects.filter(observer__study=study).aggregate(*growth),
         MachineResult.objects.filter(observer__study__in=studies).aggregate(*growth),
         study.cells.count(),
+        (study.group_question, answer_groups(study)),
         list(study.observers.values_list("name", "weights_hash")),
     ]
     return hashlib.sha256(repr(parts).encode()).hexdigest()

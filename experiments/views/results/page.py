@@ -10,13 +10,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from experiments.domain.base import jobs
-from experiments.domain.results import reports
+from experiments.domain.results import reports, splits
 from experiments.models import Job, Report, Study
 from experiments.views.base.downloads import CONTENT_TYPES, attachment
 from experiments.views.base.errors import trouble
 from experiments.views.base.guards import study_view
 from laconic.analysis import terms
-from laconic.analysis.terms import MATCHED, SEARCHES, WITHOUT_BLANK_LIKE
+from laconic.analysis.terms import CONTRASTS, MATCHED, SEARCHES, SPLIT_CURVES, WITHOUT_BLANK_LIKE
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import in_order
@@ -41,6 +41,7 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
             "methods": reports.methods(study, report, context["measure"]),
             "answers": reports.answers(study, report, context["measure"]),
         }
+        context |= _split(request, study, report, context)
     return render(request, "results/page.html", context)
 
 
@@ -112,6 +113,22 @@ def _context(request: HttpRequest, study: Study) -> dict[str, Any]:
     lacking = [name for name, own in facts.get("measures", {}).items() if measure and measure not in own]
     context |= {"facts": facts, "suffix": suffix, "measure": measure, "lacking_measure": in_order(lacking)}
     return context | state._asdict() | {"site_encoder": ENCODER}
+
+
+def _split(request: HttpRequest, study: Study, report: Report, context: dict[str, Any]) -> dict[str, Any]:
+    """The one that was asked for, or else the first."""
+    if not (offered := report.facts.get("splits")):
+        return {}
+    split = next((each for each in offered if str(each["number"]) == request.GET.get("split")), offered[0])
+    name = f"{CONTRASTS}-{split['number']}"
+    rows = _tables(report, [name], context)[name]
+    return {
+        "split": split,
+        "contrasts": rows,
+        "worded_contrasts": splits.worded(study, report.facts["names"], split, rows),
+        "contrasts_name": name,
+        "split_curves_name": f"{SPLIT_CURVES}-{split['number']}",
+    }
 
 
 def _measure(request: HttpRequest, facts: dict[str, Any]) -> str:

@@ -1,0 +1,1 @@
+"""Results split by a factor or by groups of people, and how each part compares with the baseline."""
