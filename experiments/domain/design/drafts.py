@@ -41,8 +41,13 @@ def create_draft(study: Study) -> Study:
     study.photos_per_class = ceil(photos / max(1, study.class_set.classes.count()))
     study.slug = free_slug(study.name)
     study.consent_text, study.instructions_text, study.debrief_text = default_texts(study.kind)
-    most = len({pick.met_as for pick in draw_photos(study).main})
-    study.trials_per_person = min(study.trials_per_person, most or study.trials_per_person)
+    study.trials_per_person = usual_trials(study)
     study.save()
     set_observers(study, [observer for observer in observers if not any(classifier_problems(study, [observer], set()))])
     return study
+
+
+def usual_trials(study: Study) -> int:
+    """The default number for each person, or as many as its photos allow."""
+    usual = Study().trials_per_person
+    return min(usual, len({pick.met_as for pick in draw_photos(study).main}) or usual)
