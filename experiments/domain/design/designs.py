@@ -18,6 +18,7 @@ SECRETS = [name for name in FIELDS if name.startswith("exit_")]
 NEEDED_TRAITS = {
     "source": "draws_on_source",
     "origins": "draws_on_source",
+    "shows_descendants": "draws_on_source",
     "ladder_steps": "has_ladders",
     "fixed_levels": "has_fixed_levels",
     "exposure_ms": "has_fixed_levels",

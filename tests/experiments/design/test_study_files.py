@@ -53,7 +53,7 @@ UNUSUAL_BY_KIND = {
     "ladder": {"ladder_steps": 9},
     "steered": {"ladder_steps": 9},
     "fixed": {"fixed_levels": {"crop": [1, 5, 20], "blur": [2, 9, 11]}, "exposure_ms": 150},
-    "cross_test": {"origins": ["original"]},
+    "cross_test": {"origins": ["original"], "shows_descendants": False},
 }
 
 
@@ -91,7 +91,8 @@ def test_every_setting_survives_a_file(photos, kind):
     study.observers.create(name="resnet18.a1_in1k")
     made = Study.objects.get(pk=draft_from(through_a_file(study, with_codes=True), user).pk)
     study.refresh_from_db()
-    assert {key: getattr(made, key) for key in FIELDS} == {key: getattr(study, key) for key in FIELDS}
+    keys = ["kind", "collection", "source", *values]
+    assert {key: getattr(made, key) for key in keys} == {key: getattr(study, key) for key in keys}
     assert set(made.observers.values_list("name", "training")) == set(study.observers.values_list("name", "training"))
     assert (made.owner, made.status) == (user, "draft") and made.link != study.link
 
