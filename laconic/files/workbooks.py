@@ -29,7 +29,7 @@ def sheets(data: bytes, max_bytes: int, max_rows: int) -> dict[str, bytes]:
             texts: dict[str, bytes] = {}
             for sheet in book.worksheets:
                 if sheet.sheet_state == "visible":
-                    sheet.reset_dimensions()  # type: ignore[attr-defined]  # the size that a file states may be wrong
+                    sheet.reset_dimensions()  # the size that a file states may be wrong
                     room = max_bytes - sum(map(len, texts.values()))
                     texts[sheet.title] = _tsv(sheet.iter_rows(values_only=True), room, max_rows)
             return texts or {"": b""}

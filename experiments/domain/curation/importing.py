@@ -86,8 +86,10 @@ def _save_classes(class_set: ClassSet, plan: Plan) -> None:
 
 
 def _lottery(photo: Found, seed: int) -> tuple[bytes, str]:
-    """By the file's own name, so that a seed draws the same photos from a folder, a zip, Kaggle or the devkit."""
-    name = photo.name.rpartition("/")[2].lower().replace(".gz#", "#")
+    """By the file's own name, so that a seed draws the same photos from a folder, a zip, Kaggle or the devkit.
+
+    The versions of an item share a ticket, and are drawn together."""
+    name = photo.item or photo.name.rpartition("/")[2].lower().replace(".gz#", "#")
     return hashlib.sha256(f"{seed}/{name}".encode()).digest(), photo.name
 
 

@@ -131,8 +131,13 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         raise PermissionDenied
     source = store.source(photo.digest)
     ladders = {name: list(map(str, BUILT_IN[name].ladder(source, focus=photo.focus))) for name in REDUCTIONS}
-    context = {"photo": photo, "form": form, "ladders": ladders, "ring": max(photo.size) / 30}
-    context["attributes"] = sorted(photo.attributes.items())
+    context = {
+        "photo": photo,
+        "form": form,
+        "ladders": ladders,
+        "ring": max(photo.size) / 30,
+        "attributes": sorted(photo.attributes.items()),
+    }
     return render(request, "collections/photo.html", context, status=400 if form and form.is_bound else 200)
 
 

@@ -56,16 +56,21 @@ class Folders:
             reading.notes.append(f"Labels from the folders at level {choices.folder_level}.")
             return
         in_tables = {photo.label.casefold() for photos in self.photos.values() for photo in photos} - {""}
-        bare = []
+        bare, tables_sort = [], False
         for path, photos in self.photos.items():
             name = self._name(path, "")
             is_class = name.casefold() in in_tables or self._is_known(name)
             # A folder that a table sorts into classes is no class itself, even for the photos that the table misses.
             if any(photo.label for photo in photos) and (not is_class or choices.label_column):
-                for photo in photos:
-                    photo.class_folder = ""
+                tables_sort = tables_sort or not is_class
+                self._unlabel(path)
             elif not all(photo.label or photo.problem or photo.file_wnid for photo in photos):
                 bare.append(path)
+        if tables_sort and not self._is_class:  # then the folders that the tables miss make no new classes either
+            for path in bare:
+                if self._name(path, "").casefold() not in in_tables:
+                    self._unlabel(path)
+            return
         if choices.label or not bare or reading.questions:
             return
         names = [self.meaningful(path) for path in bare]
@@ -77,8 +82,16 @@ class Folders:
             reading.ask(
                 "folder_level", "The photos lie in folders within folders. Which level names the classes?", levels
             )
+        elif not self._is_class and (splits := _named_like_splits({folders[-1] for folders in names if folders})):
+            text = f"The folders {some(splits)} look like splits. Map each to its class, or say that they are classes."
+            if not choices.classes_for:
+                reading.ask("folder_level", text, levels)
         elif any(names):
             reading.notes.append("Labels from the innermost folders, apart from splits such as train and test.")
+
+    def _unlabel(self, path: Path) -> None:
+        for photo in self.photos[path]:
+            photo.class_folder = ""
 
     def _root(self) -> int:
         depth, path = 0, next(iter(self.photos), ())
@@ -133,6 +146,16 @@ class Folders:
         if not (match := re.fullmatch(r"([1-9]\d?)(?:-([1-9]\d?))?", level)):
             raise LaconicError(f"“{level}” is no folder level. Give a number such as 2, a range such as 2-3, or last.")
         return " ".join(path[self.root + int(match[1]) - 1 : self.root + int(match[2] or match[1])])
+
+
+def _named_like_splits(names: set[str]) -> list[str]:
+    """Names that differ only in a split's word, as cats_train and cats_test do."""
+    by_rest = defaultdict(list)
+    for name in sorted(names):
+        rest, count = re.subn(rf"(?<![a-z])({_SPLIT})(?![a-z])", "", name.lower())
+        if count:
+            by_rest[rest].append(name)
+    return [name for alike in by_rest.values() if len(alike) > 1 for name in alike]
 
 
 def _described(names: Iterable[str]) -> str:

@@ -79,6 +79,12 @@ def test_other_columns_become_attributes_and_a_second_table_replaces_them_only_i
     assert own.photos.get().attributes == {"view": "inverted", "size": "big"}
 
 
+def test_an_imports_sample_takes_whole_items(own):
+    table = "file,item\n" + "".join(f"{n}.png,item{n // 2}\n" for n in range(20))
+    bring(own, {f"lion/{n}.png": picture(n) for n in range(20)} | {"t.csv": table.encode()}, per_class=6)
+    assert (own.photos.count(), len({photo.item for photo in own.photos.all()})) == (6, 3)
+
+
 @pytest.mark.parametrize("name", ["view", "2020", 'é"=%'])
 def test_the_grid_filters_by_attribute_and_item(client, own, name):
     photos = [make_photo(own, "lion", attributes={name: value}, item=value[0]) for value in ("1", "10", "é", "É")]

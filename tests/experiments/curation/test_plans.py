@@ -64,6 +64,8 @@ LAYOUTS = {
     "a test folder beside classes": ("cat/1=cat dog/1=dog test/1=-", {}, NEW, {}),
     "names that only hold a split": ("bullet_train/1=bullet+train test_tube/1=test+tube", {}, NEW, {}),
     "splits that are meant": ("train/1=train test/2=test", {}, NEW, {"folder_level": "1"}),
+    "splits within names": ("cat_train/1=cat+train cat_test/1=cat+test", {}, NEW, {"folder_level": "1"}),
+    "a folder that the table misses": ("a/1=cat a/2=dog stage2/3=-", {"t.csv": "id,label\n1,cat\n2,dog"}, NEW, {}),
     "a stray beside the classes": ("10/a=10 2/a=2 cover=-", {}, NEW, {}),
     "letters above classes": ("a/abbey/1=abbey a/alley/1=alley b/beach/1=beach", {}, NEW, {}),
     "letters as classes": ("a/1=a b/1=b", {}, NEW, {}),
