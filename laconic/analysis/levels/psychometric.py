@@ -13,7 +13,9 @@ from laconic.analysis.intervals import Floats
 
 # Limits that keep a fit finite. A flat line has no midpoint, and a clean step between two levels has no slope.
 MIDPOINTS = (-0.5, 1.5)
-LOG_SLOPES = (np.log(2), np.log(100))
+LEAST_SLOPE = 2
+# Over the usual gap between levels. This rises from 5% to 95% within one gap, and the data can show nothing steeper.
+MOST_SLOPE = 6
 LEAST_HEIGHT = 0.01
 MOST_ROUNDS = 25
 SETTLED = 1e-4  # a gain in log likelihood that is too small to go on for
@@ -22,8 +24,7 @@ SETTLED = 1e-4  # a gain in log likelihood that is too small to go on for
 _STARTS = np.array(
     list(product(np.linspace(-0.3, 1.3, 17), np.log([3, 6, 12, 25, 50]), (0.1, 0.3, 0.5, 0.7, 0.85, 0.97)))
 )
-_LEAST = np.array([MIDPOINTS[0], LOG_SLOPES[0], LEAST_HEIGHT])
-_MOST = np.array([MIDPOINTS[1], LOG_SLOPES[1], 1 - 1e-6])
+_LEAST = np.array([MIDPOINTS[0], np.log(LEAST_SLOPE), LEAST_HEIGHT])
 
 
 class Curve(NamedTuple):
@@ -44,9 +45,11 @@ def fit(x: Floats, hits: Floats, trials: Floats, chance: float, shown: tuple[flo
     hits = hits.reshape(-1, len(x)).astype(float)
     misses = trials.reshape(-1, len(x)) - hits
     x = (x - shown[0]) / span
-    starts = _accuracies(x, _STARTS, chance)[0]
-    best = _STARTS[(np.hstack([hits, misses]) @ np.log(np.hstack([starts, 1 - starts])).T).argmax(axis=1)]
-    midpoint, log_slope, height = (each.reshape(shape) for each in _climb(x, hits, misses, chance, best).T)
+    most = np.array([MIDPOINTS[1], np.log(MOST_SLOPE / np.median(np.diff(np.unique(x)))), 1 - 1e-6])
+    starts = _STARTS.clip(_LEAST, most)
+    p = _accuracies(x, starts, chance)[0]
+    best = starts[(np.hstack([hits, misses]) @ np.log(np.hstack([p, 1 - p])).T).argmax(axis=1)]
+    midpoint, log_slope, height = (each.reshape(shape) for each in _climb(x, hits, misses, chance, best, most).T)
     return Curve(shown[0] + span * midpoint, np.exp(log_slope) / span, chance + (1 - chance) * height)
 
 
@@ -60,7 +63,7 @@ def _likelihood(accuracies: Floats, hits: Floats, misses: Floats) -> Floats:
     return (hits * np.log(accuracies) + misses * np.log1p(-accuracies)).sum(axis=1)
 
 
-def _climb(x: Floats, hits: Floats, misses: Floats, chance: float, fits: Floats) -> Floats:
+def _climb(x: Floats, hits: Floats, misses: Floats, chance: float, fits: Floats, most: Floats) -> Floats:
     """Damped Fisher scoring within the limits. scipy's optimisers take one fit at a time, which is far slower."""
     damping, going = np.full(len(fits), 0.01), np.arange(len(fits))
     for _ in range(MOST_ROUNDS):
@@ -70,11 +73,11 @@ def _climb(x: Floats, hits: Floats, misses: Floats, chance: float, fits: Floats)
         change = np.stack([-steepness, steepness * (x - own[:, :1]), (1 - chance) * rise], axis=1)
         gradient = (change @ (right / p - wrong / (1 - p))[..., None])[..., 0]
         # A parameter that presses against its limit stays there.
-        is_free = ~(((own <= _LEAST) & (gradient < 0)) | ((own >= _MOST) & (gradient > 0)))
+        is_free = ~(((own <= _LEAST) & (gradient < 0)) | ((own >= most) & (gradient > 0)))
         change *= is_free[..., None]
         information = (change * ((right + wrong) / (p * (1 - p)))[:, None]) @ change.transpose(0, 2, 1)
         information += np.eye(3) * (information * damping[going, None, None] + 1e-6)
-        tried = (own + np.linalg.solve(information, (gradient * is_free)[..., None])[..., 0]).clip(_LEAST, _MOST)
+        tried = (own + np.linalg.solve(information, (gradient * is_free)[..., None])[..., 0]).clip(_LEAST, most)
         gain = _likelihood(_accuracies(x, tried, chance)[0], right, wrong) - _likelihood(p, right, wrong)
         fits[going[gain > 0]] = tried[gain > 0]
         damping[going] *= np.where(gain > 0, 0.3, 10)
