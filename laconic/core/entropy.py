@@ -39,7 +39,7 @@ def _best_rows(band: np.ndarray) -> bytes:
     here, left, up, corner = band[1:, 3:], band[1:, :-3], band[:-1, 3:], band[:-1, :-3]
     mean = (left & up) + ((left ^ up) >> 1)
     rows = np.empty((5, len(here), 1 + here.shape[1]), np.uint8)
-    for number, prediction in enumerate((0, left, up, mean, _paeth(left, up, corner))):
+    for number, prediction in enumerate((np.zeros_like(here), left, up, mean, _paeth(left, up, corner))):
         rows[number, :, 0] = number
         np.subtract(here, prediction, out=rows[number, :, 1:])
     sums = np.abs(rows.view(np.int8)).view(np.uint8).sum(axis=2, dtype=np.uint32)

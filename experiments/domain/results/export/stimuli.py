@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from django.db.models import Case, QuerySet, Value, When
+from django.db.models import Case, Value, When
 
 from experiments.domain.results.export.machines import scores_of
 from experiments.domain.results.export.measures import measures
 from experiments.domain.results.minimal_images import ListedImage, minimal_images
 from experiments.models import Cell, CrossVerdict, Study
+from experiments.models.studies import CellQuerySet
 from laconic.core.reductions import setting_from
 
 SHOWN = "shown"  # the kind of a cross-test's images
@@ -71,5 +72,5 @@ def _named_images(study: Study) -> Iterator[tuple[str, ListedImage]]:
             yield file, ListedImage(cell, cell.origin, SHOWN, setting_from(setting), size)
 
 
-def _rendered(study: Study) -> QuerySet[Cell]:
+def _rendered(study: Study) -> CellQuerySet:
     return study.cells.filter(frames__isnull=False).select_related("photo").order_by("photo", "pk")
