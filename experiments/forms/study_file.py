@@ -54,9 +54,11 @@ SHAPES: dict[str, Any] = {
     "link_groups": list[str],
     "class_prompts": dict[str, str],
     "questions": list[Question],
+    "exclusion_rules": dict[str, dict[str, float]],
     "classifiers": list[str],
     "training": str,
     "fingerprint": Fingerprint,
+    "protocol": dict[str, Any],
 }
 MODEL_TYPES = {"BooleanField": bool, "PositiveIntegerField": int, "DecimalField": float, "FloatField": float}
 KEYS = [*dict.fromkeys([*FIELDS, *SHAPES])]
@@ -68,9 +70,12 @@ KEYS_BY_PREFIX = {
     "question": "questions",
     "options": "questions",
     "other_networks": "classifiers",
+    "rule_": "exclusion_rules",
 }
 # These are chosen when a draft is made, or are not typed into Settings as they stand.
-SET_APART = ("kind", "collection", "source", "classifiers", "training", "fingerprint")
+SET_APART = ("kind", "collection", "source", "classifiers", "training", "fingerprint", "protocol")
+# These tell of the study that the design came from, and set nothing.
+RECORDS = ("fingerprint", "protocol")
 MOST_PROBLEMS_SHOWN = 20
 
 
@@ -102,8 +107,8 @@ def draft_from(design: dict[str, Any], owner: Any) -> Study:
     if "trials_per_person" not in design:
         study.trials_per_person = usual_trials(study)
         study.save(update_fields=["trials_per_person"])
-    saved = design_of(study, with_codes=True) | {"fingerprint": design.get("fingerprint")}
-    _refuse([(key, lost) for key, value in design.items() if (lost := _lost(value, saved[key]))])
+    saved = design_of(study, with_codes=True)
+    _refuse([(key, lost) for key, value in design.items() if key not in RECORDS and (lost := _lost(value, saved[key]))])
     return study
 
 
@@ -197,6 +202,8 @@ def _form_problems(form: forms.BaseForm) -> list[tuple[str, str]]:
 def _key_of(name: str) -> str:
     if name in KEYS:
         return name
+    if name.startswith("limit_"):
+        return f"exclusion_rules, {name.removeprefix('limit_')}"
     if name == forms.forms.NON_FIELD_ERRORS:  # only the classifiers' form has these
         return "classifiers"
     return next((key for prefix, key in KEYS_BY_PREFIX.items() if name.startswith(prefix)), name)

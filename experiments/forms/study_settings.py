@@ -11,6 +11,7 @@ from experiments.forms.study_design import DesignForm
 from experiments.forms.study_levels import LevelsForm
 from experiments.forms.study_prompts import PromptsForm
 from experiments.forms.study_questions import QuestionsForm
+from experiments.forms.study_rules import RulesForm
 from experiments.models import Study
 from laconic.core.errors import LaconicError
 
@@ -25,7 +26,8 @@ class Settings:
         self.prompts = PromptsForm(data, study)
         self.levels = LevelsForm(data, study, self.design.offered_reductions) if study.traits.has_fixed_levels else None
         self.conditions = ConditionsForm(data, study, self.questions)
-        self.forms = [self.design, self.questions, self.conditions, self.classifiers, self.prompts]
+        self.rules = RulesForm(data, study, self.design)
+        self.forms = [self.design, self.questions, self.conditions, self.rules, self.classifiers, self.prompts]
         self.forms += [self.levels] if self.levels else []
 
     def is_valid(self) -> bool:
@@ -33,6 +35,7 @@ class Settings:
             return False
         self.study.questions = self.questions.questions
         self.conditions.apply_to(self.study)
+        self.rules.apply_to(self.study)
         if self.levels:
             self.levels.apply_to(self.study)
         for name, value in self.prompts.cleaned_data.items():

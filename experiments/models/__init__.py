@@ -7,6 +7,7 @@ from experiments.models.jobs import Job
 from experiments.models.machines import ChatReply, LadderScores, MachineResult, Observer
 from experiments.models.payments import Bonus, BonusFile, PlatformList
 from experiments.models.photos import Collection, ComparedStudy, NearCopy, Photo, Verdict
+from experiments.models.protocols import Protocol
 from experiments.models.publications import Publication
 from experiments.models.receipts import Receipt
 from experiments.models.reports import CrossVerdict, Report, ReportFile

@@ -87,6 +87,9 @@ class Study(models.Model):
     link_groups = models.JSONField(default=list, db_default=[], blank=True, editable=False)
     group_question = models.PositiveIntegerField(null=True, blank=True, editable=False)  # its number, from 1
 
+    # The flags that exclude by themselves: {a Session.Reason: {a field of flags.Limits: its value}}.
+    exclusion_rules = models.JSONField(default=dict, db_default={}, blank=True, editable=False)
+
     # What classifiers are shown and told. An empty text stands for the usual one, in classifiers/options.py.
     machines_see_square = models.BooleanField(default=False)  # the participants' square, not the image stretched
     prompt_template = models.CharField(max_length=200, blank=True)

@@ -58,9 +58,12 @@ class Session(models.Model):
     finished_at = models.DateTimeField(null=True, blank=True)
     answered_at = models.DateTimeField(null=True, blank=True)  # when the closing questions were sent
     is_excluded = models.BooleanField(default=False)
-    exclusion_reason = models.CharField(max_length=200, choices=Reason, blank=True)
+    exclusion_reason = models.CharField(max_length=200, choices=Reason, blank=True)  # given by hand
     # It may name people, so only those who see platform ids see it.
     exclusion_note = models.CharField(max_length=200, blank=True, default="", db_default="")
+    # The first of the study's exclusion rules that it broke. It stays if the researcher includes them again.
+    rule_broken = models.CharField(max_length=30, choices=Reason, blank=True, default="", db_default="")
+    rules_checked_at = models.DateTimeField(null=True, blank=True)
     tally = models.JSONField(null=True, blank=True)  # a summary of its trials, kept once it has finished
     # Withdrawal deletes the trials and answers. What the payment list needs stays here.
     withdrawn_at = models.DateTimeField(null=True, blank=True)
@@ -82,6 +85,20 @@ class Session(models.Model):
 
     def __str__(self) -> str:
         return f"Participant {self.pk}"
+
+    @property
+    def excluded_by(self) -> str:
+        """Either "rule" or "hand", or nothing. A rule keeps the credit where the researcher has also given a reason."""
+        return "" if not self.is_excluded else "rule" if self.rule_broken else "hand"
+
+    @property
+    def why_excluded(self) -> str:
+        return self.get_rule_broken_display() if self.excluded_by == "rule" else self.get_exclusion_reason_display()
+
+    @property
+    def forfeits_bonus(self) -> bool:
+        """A rule decides who is analysed. Only the researcher decides who is not paid."""
+        return self.is_excluded and bool(self.exclusion_reason or not self.rule_broken)
 
 
 class TrialQuerySet(models.QuerySet["Trial"]):

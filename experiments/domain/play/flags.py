@@ -1,4 +1,4 @@
-"""Reasons to look twice at a session. A flag excludes nobody: that is the researcher's decision."""
+"""Reasons to look twice at a session. A flag excludes nobody, unless the study has made it an exclusion rule."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -21,28 +21,64 @@ PEERS = 100
 
 @dataclass(frozen=True)
 class Limits:
-    """Where each flag is raised. Above its limits stands the flag's name, which is its value in Session.Reason."""
+    """Where each flag is raised. LIMITS_OF says which flag each belongs to, and MEANINGS what it means."""
 
-    # failed_catch_trials
     failed_catch_share: float = 0.5
-    # chance_accuracy
     chance_odds: float = 100
-    # void_guesses
     fewest_void_guesses: int = 3
     void_share: float = 0.25
-    # inhuman_speed. Only the guess is timed, so that running up the ladder on the space bar is no fault.
+    # Only the guess is timed, so that running up the ladder on the space bar is no fault.
     fewest_for_speed: int = 5
     quickest_guess_ms: int = 250
     quickest_trial_ms: int = 500
-    # long_absence
     longest_absence_seconds: int = 120
-    # too_early. A frame is early while most people have recognised at most `peer_share` of their photos.
+    # A frame is early while most people have recognised at most `peer_share` of their photos.
     peer_share: float = 0.05
     early_share: float = 0.5
     fewest_early_guesses: int = 8
 
 
 DEFAULT_LIMITS = Limits()
+LIMITS_OF = {
+    Reason.FAILED_CATCH_TRIALS: ("failed_catch_share",),
+    Reason.CHANCE_ACCURACY: ("chance_odds",),
+    Reason.VOID_GUESSES: ("fewest_void_guesses", "void_share"),
+    Reason.INHUMAN_SPEED: ("quickest_guess_ms", "quickest_trial_ms", "fewest_for_speed"),
+    Reason.LONG_ABSENCE: ("longest_absence_seconds",),
+    Reason.TOO_EARLY: ("early_share", "fewest_early_guesses", "peer_share"),
+}
+# For the protocol and the Methods text. A share is written as a percentage.
+MEANINGS = {
+    Reason.FAILED_CATCH_TRIALS: "failing more than {failed_catch_share} of the catch trials",
+    Reason.CHANCE_ACCURACY: "a score that blind guessing explains at least {chance_odds} times better than knowing "
+    "half of the answers",
+    Reason.VOID_GUESSES: "guessing at the void on at least {void_share} of the trials, and on {fewest_void_guesses} "
+    "or more",
+    Reason.INHUMAN_SPEED: "making most guesses in under {quickest_guess_ms} ms, or averaging under {quickest_trial_ms} "
+    "ms a trial, over {fewest_for_speed} or more",
+    Reason.LONG_ABSENCE: "leaving the tab during trials for {longest_absence_seconds} s or more in all",
+    Reason.TOO_EARLY: "being right, beyond luck, on at least {early_share} of the trials and on {fewest_early_guesses} "
+    "or more, at frames by which most participants had recognised at most {peer_share} of their photos",
+}
+
+
+def flags_for(study: Study) -> list[Reason]:
+    """Those that its kind of study can raise."""
+    impossible = [] if study.traits.has_ladders else [Reason.VOID_GUESSES, Reason.TOO_EARLY]
+    if study.traits.has_fixed_levels:  # its levels are chosen so that honest people are often at chance
+        impossible.append(Reason.CHANCE_ACCURACY)
+    return [flag for flag in LIMITS_OF if flag not in impossible]
+
+
+def study_limits(study: Study) -> Limits:
+    """Its exclusion rules' limits, and the usual ones for the other flags."""
+    return Limits(**{name: value for limits in study.exclusion_rules.values() for name, value in limits.items()})
+
+
+def rules_in_words(study: Study) -> list[str]:
+    limits = vars(study_limits(study))
+    figures = {name: f"{100 * value:g}%" if name.endswith("_share") else f"{value:,}" for name, value in limits.items()}
+    return [meaning.format(**figures) for flag, meaning in MEANINGS.items() if flag in study.exclusion_rules]
 
 
 class Flag(NamedTuple):
@@ -72,9 +108,9 @@ class Norms(NamedTuple):
     limits: Limits
 
 
-def conduct(sessions: QuerySet[Session], limits: Limits = DEFAULT_LIMITS) -> dict[int, Conduct]:
+def conduct(sessions: QuerySet[Session]) -> dict[int, Conduct]:
     """Each session's points and flags. A withdrawn one keeps those that it had. Takes a few queries for each study."""
-    norms, found = cache(lambda study: norms_of(Study.objects.get(pk=study), limits)), {}
+    norms, found = cache(lambda study: norms_of(Study.objects.get(pk=study))), {}
     for row, tally in tallies(sessions, "study", "started_at", "last_trial_at"):
         elapsed = row.last_trial_at - row.started_at  # by the server's clock, which a script cannot set
         found[row.pk] = Conduct(tally.points, list(raised(tally, elapsed, norms(row.study))))
@@ -87,8 +123,8 @@ def flags_by_session(sessions: QuerySet[Session]) -> dict[int, list[str]]:
     return {pk: list(map(str, each.flags)) for pk, each in conduct(sessions).items()}
 
 
-def norms_of(study: Study, limits: Limits) -> Norms:
-    early = {}
+def norms_of(study: Study) -> Norms:
+    limits, early = study_limits(study), {}
     if study.traits.has_ladders:
         done = study.sessions.filter(status=Session.Status.COMPLETED, is_preview=False, withdrawn_at=None)
         first = done.filter(is_excluded=False).order_by("finished_at", "pk").values("pk")[:PEERS]
@@ -97,6 +133,7 @@ def norms_of(study: Study, limits: Limits) -> Norms:
 
 
 def has_failed_checks(session: Session) -> bool:
+    """This chooses their exit, and so their pay, which no exclusion rule changes."""
     return _failed_catches(catch_tally(session), DEFAULT_LIMITS)
 
 
@@ -120,8 +157,8 @@ def raised(tally: Tally, elapsed: timedelta, norms: Norms) -> Iterator[Flag]:
         yield Flag(Reason.INHUMAN_SPEED, f"{hasty} of {guesses} guesses within {limits.quickest_guess_ms} ms")
     elif tally.trials >= limits.fewest_for_speed and 1000 * seconds < limits.quickest_trial_ms * (tally.trials - 1):
         yield Flag(Reason.INHUMAN_SPEED, f"{tally.trials} trials in {seconds:.1f} s")
-    if tally.away_ms >= 1000 * limits.longest_absence_seconds:
-        yield Flag(Reason.LONG_ABSENCE, f"{tally.away_ms // 60_000} min")
+    if (away := tally.away_ms // 1000) >= limits.longest_absence_seconds:
+        yield Flag(Reason.LONG_ABSENCE, f"{away // 60} min" if away >= 60 else f"{away} s")
     early = earliness(tally, norms.early_steps)
     if early.beyond_luck(norms.class_count) >= max(limits.fewest_early_guesses, limits.early_share * early.trials):
         yield Flag(Reason.TOO_EARLY, f"{early.right} of {early.trials} trials")
