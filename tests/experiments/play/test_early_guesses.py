@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -41,6 +40,8 @@ def test_the_id_that_made_up_ids_scouted_for_is_flagged_and_stays_so():
     assert not any(found[session.pk].flags for session in honest)
     assert tallies.keep_some() and not tallies.keep_some()
     assert conduct(study.sessions.all()) == found
-    assert not conduct(study.sessions.all(), replace(DEFAULT_LIMITS, fewest_early_guesses=10))[cheat.pk].flags
+    study.exclusion_rules = {"too_early": {"fewest_early_guesses": 10}}
+    study.save()
+    assert not conduct(study.sessions.all())[cheat.pk].flags
     sessions.withdraw(cheat)
     assert conduct(study.sessions.all()) == found
