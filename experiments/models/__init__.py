@@ -12,4 +12,5 @@ from experiments.models.publications import Publication
 from experiments.models.receipts import Receipt
 from experiments.models.reports import CrossVerdict, Report, ReportFile
 from experiments.models.studies import Cell, Study
+from experiments.models.tokens import ApiToken
 from experiments.models.trials import Action, Session, Trial

@@ -32,7 +32,8 @@ from laconic.site.storage import AtomicFileStorage
 FORMAT = 1
 MANIFEST = "manifest.json"
 # Logins, rate counts and receipts are of the moment, and a stolen backup must not log anybody in.
-PASSING = {"sessions.session", "experiments.allowance", "experiments.receipt"}
+# Nor may a restore bring back a personal token that has since been revoked.
+PASSING = {"sessions.session", "experiments.allowance", "experiments.receipt", "experiments.apitoken"}
 
 
 class Contents(NamedTuple):
