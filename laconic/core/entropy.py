@@ -3,12 +3,11 @@
 Pillow's encoder uses the host's zlib, whose builds differ by up to 9%. This one has a pinned deflate of its own.
 """
 
-import struct
-import zlib
-
 import deflate
 import numpy as np
 from PIL import Image
+
+from laconic.core.png import average, padded_rows, png_file
 
 # Stored beside every count. It names the encoder that defined the counts, and whose files ours equal byte for byte.
 ENCODER = "pyoxipng-9.1.1/libdeflate-6/minsum"
@@ -17,29 +16,21 @@ _BAND = 32  # rows that are filtered together: few enough to stay in the process
 
 def encode_png(image: Image.Image) -> bytes:
     """An RGB image as an 8-bit RGB PNG without metadata: the same bytes on every machine."""
-    header = struct.pack(">IIBBBBB", *image.size, 8, 2, 0, 0, 0)  # 8 bits, RGB, not interlaced
-    chunks = b"IHDR" + header, b"IDAT" + deflate.zlib_compress(_filtered(image), 6), b"IEND"
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
-    )
+    padded = padded_rows(image)
+    filtered = b"".join(_best_rows(padded[top : top + _BAND + 1]) for top in range(0, image.height, _BAND))
+    return png_file(image.size, deflate.zlib_compress(filtered, 6))
 
 
 def png_bytes(image: Image.Image) -> int:
     return len(encode_png(image))
 
 
-def _filtered(image: Image.Image) -> bytes:
-    padded = np.zeros((image.height + 1, 3 * image.width + 3), np.uint8)  # PNG counts what is outside as zero
-    padded[1:, 3:] = np.asarray(image).reshape(image.height, -1)
-    return b"".join(_best_rows(padded[top : top + _BAND + 1]) for top in range(0, image.height, _BAND))
-
-
 def _best_rows(band: np.ndarray) -> bytes:
     """Each row after the band's first, under the one of PNG's five filters that leaves the least sum ("MinSum")."""
     here, left, up, corner = band[1:, 3:], band[1:, :-3], band[:-1, 3:], band[:-1, :-3]
-    mean = (left & up) + ((left ^ up) >> 1)
+    predictions = np.zeros_like(here), left, up, average(left, up), _paeth(left, up, corner)
     rows = np.empty((5, len(here), 1 + here.shape[1]), np.uint8)
-    for number, prediction in enumerate((np.zeros_like(here), left, up, mean, _paeth(left, up, corner))):
+    for number, prediction in enumerate(predictions):
         rows[number, :, 0] = number
         np.subtract(here, prediction, out=rows[number, :, 1:])
     sums = np.abs(rows.view(np.int8)).view(np.uint8).sum(axis=2, dtype=np.uint32)
