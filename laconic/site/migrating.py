@@ -3,6 +3,8 @@
 import logging
 import time
 
+from django.conf import settings
+from django.core.files import locks
 from django.core.management import call_command
 from django.db import OperationalError, connection
 
@@ -14,6 +16,13 @@ LOCK_NOT_AVAILABLE = "55P03"
 
 
 def migrate() -> None:
+    """Commands that start together take turns, or both would try to make the same change."""
+    with (settings.DATA_DIR / "migration.lock").open("w") as turn:
+        locks.lock(turn, locks.LOCK_EX)
+        _migrate_giving_way()
+
+
+def _migrate_giving_way() -> None:
     """While Postgres waits to change a table, every other use of that table queues behind it.
 
     So behind a backup or a long export, a migration would stop the game. It gives way instead, and tries again."""
