@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 import django
+from django.conf import settings
+from django.db import connection
 
 from laconic.core.errors import LaconicError
 from laconic.site import migrating
+from laconic.site.drives import refuse_network_drive
 
 if TYPE_CHECKING:
     from experiments.models import Study
@@ -18,6 +21,8 @@ def open_site(migrate: bool = True) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "laconic.settings")
     django.setup()
     if migrate:
+        if connection.vendor == "sqlite":
+            refuse_network_drive(settings.DATA_DIR)
         migrating.migrate()
 
 
