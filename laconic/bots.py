@@ -1,7 +1,7 @@
 """Bot participants, which make the same requests as a browser.
 
 A simulated study tells them each answer, and they give it, or not, by the throw of a die. With a `Sight`, they go by
-what a classifier made of each frame instead."""
+what a classifier made of each frame instead. With an `Effect`, they need more in some conditions or groups."""
 
 import asyncio
 import html
@@ -12,19 +12,28 @@ import re
 import secrets
 import ssl
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-from urllib.parse import urljoin
+from urllib.parse import urlencode, urljoin
 
 import aiohttp
 
 from laconic.core.errors import LaconicError
+from laconic.effects import PERSON_SD, Effect
 from laconic.sight import Plan, Sight
 
 RETRY_SECONDS = 0.25
 GIVING_UP = 0.05  # the share of trials
 STEEPNESS = 10  # of accuracy's rise from the lowest fixed level to the highest
+
+
+class Groups(NamedTuple):
+    """Bots join each in turn."""
+
+    of_link: Sequence[str] = ()
+    question: int = 0  # its number, from 1
+    answers: Sequence[str] = ()
 
 
 class Habits(NamedTuple):
@@ -35,6 +44,8 @@ class Habits(NamedTuple):
     seed: int = 1
     spread: float = 0  # seconds over which the bots of a wave begin
     sight: Sight | None = None
+    effect: Effect | None = None
+    groups: Groups = Groups()
 
 
 class Acknowledged(NamedTuple):
@@ -61,6 +72,18 @@ class Bot:
         self.session = BotSession()
         self.may_give_up = True
         self.care = habits.sight.care(habits.accuracy, self.luck) if habits.sight else {}
+        self.keenness = self.luck.gauss(0, PERSON_SD) if habits.effect else 0
+        self.frame_bytes = 0
+        # Its groups, named as an Effect names them, and its answer to the question that makes groups.
+        self.groups, self.answers = list[str](), dict[str, str]()
+        of_link, question, answers = habits.groups
+        if of_link:
+            number, place = divmod(number, len(of_link))
+            self.link += "?" + urlencode({"group": of_link[place]})
+            self.groups.append(f"group:{of_link[place]}")
+        if answers:
+            self.answers[f"answer{question - 1}"] = answer = answers[number % len(answers)]
+            self.groups.append(f"answer:{answer}")
 
     async def join(self) -> None:
         form = {
@@ -78,7 +101,7 @@ class Bot:
             raise LaconicError(f"{self.link} is not the link of a simulated study (status {reply.status}).")
         self.act_url, self.next_url = (urljoin(self.link, path) for path in paths.groups())
         self.classes = [html.unescape(name) for name in re.findall(r'name="choice" value="([^"]+)"', page)]
-        self.may_give_up = 'id="give-up"' in page
+        self.may_give_up, self.page_url = 'id="give-up"' in page, str(reply.url)
 
     async def play(self) -> None:
         if self.habits.spread:
@@ -86,6 +109,8 @@ class Bot:
         leaving_at = time.monotonic() + self.habits.seconds
         while self.session.ending == "unfinished" and time.monotonic() < leaving_at:
             if not (state := await self._state(self.next_url, json.dumps({"page": self.session.key}))):
+                if self.answers:
+                    await self._post(self.page_url, self.answers)
                 self.session.ending = "finished"
                 return
             plan = self._plan(state)
@@ -96,21 +121,38 @@ class Bot:
         if (sight := self.habits.sight) and state["cell"] in sight.ladders:
             return sight.plan(state["cell"], self.care, self.classes, self.luck)
         step, throw = max(1, round(state["last_step"] * self.luck.betavariate(3, 3))), self.luck.random()
-        if "height" in state:  # a fixed level
-            throw = self._throw_at(state["height"])
+        need = math.inf
+        if (effect := self.habits.effect) and state["cell"] in effect.cells:
+            step, throw, need = self._under(effect, state)
+        elif "height" in state:  # a fixed level
+            throw = self._throw_at(self.luck.random() < 1 / (1 + math.exp(-STEEPNESS * (state["height"] - 0.5))))
         if sight or throw < self.habits.accuracy:  # no classifier scores practice or catch trials
-            return Plan(step, state["label"])
+            return Plan(step, state["label"], need)
         wrong = [name for name in self.classes if name != state["label"]]
-        return Plan(step, "" if throw > 1 - GIVING_UP and self.may_give_up else self.luck.choice(wrong))
+        return Plan(step, "" if throw > 1 - GIVING_UP and self.may_give_up else self.luck.choice(wrong), need)
 
-    def _throw_at(self, height: float) -> float:
-        """A throw that is a guess at the lowest levels, and at the highest an ordinary one."""
-        if self.luck.random() < 1 / (1 + math.exp(-STEEPNESS * (height - 0.5))):
+    def _under(self, effect: Effect, state: dict[str, Any]) -> tuple[int, float, float]:
+        """A plan's step, the throw for its answer, and in a steered trial the bytes that it waits for."""
+        cell = state["cell"]
+        if "height" in state:
+            threshold = effect.need(cell, self.groups, self.keenness, 0.5)
+            return 0, self._throw_at(effect.sees(cell, threshold, self.luck)), math.inf
+        if not state["last_step"]:  # a cross-test's image is what it is, so the effect is on accuracy
+            return 0, self.luck.random() * effect.ratio(cell, self.groups), math.inf
+        need = effect.need(cell, self.groups, self.keenness, self.luck.betavariate(3, 3))
+        if len(state["moves"]) > 1:
+            return state["last_step"], self.luck.random(), need
+        return effect.step_for(cell, need), self.luck.random(), math.inf
+
+    def _throw_at(self, is_seen: bool) -> float:
+        """At a fixed level: an ordinary throw, or else one that comes to a guess."""
+        if is_seen:
             return self.luck.random()
         return 0 if self.luck.random() < 1 / len(self.classes) else 1
 
     def _decide(self, state: dict[str, Any], plan: Plan) -> tuple[str, str]:
-        if state["moves"] and state["step"] < plan.step:
+        has_enough = state["step"] and self.frame_bytes >= plan.enough_bytes
+        if state["moves"] and state["step"] < plan.step and not has_enough:
             return "enhance", self.luck.choice(state["moves"])
         if not plan.answer and self.may_give_up:
             return "give_up", ""
@@ -131,6 +173,7 @@ class Bot:
         sent_at = time.perf_counter()
         reply, content = await self._post(url, body)
         self.session.waits.append(time.perf_counter() - sent_at)
+        self.frame_bytes = len(content)
         if not reply.ok:
             raise LaconicError(f"The site refused a bot's action (status {reply.status}): {content[:200]!r}")
         return None if reply.status == 204 else json.loads(reply.headers["Laconic-State"])

@@ -28,6 +28,7 @@ class Seen(NamedTuple):
 class Plan(NamedTuple):
     step: int
     answer: str  # empty to give up
+    enough_bytes: float = float("inf")  # in a steered trial, a frame of this size ends it sooner
 
 
 class Sight:

@@ -8,10 +8,9 @@ from urllib.parse import urlsplit
 
 import click
 
-from laconic.bots import Habits, send_bots
+from laconic.bots import Groups, Habits, send_bots
 from laconic.cli.site import find_study, open_site, work_through
 from laconic.core.errors import LaconicError
-from laconic.sight import Sight
 
 
 @click.command()
@@ -20,6 +19,13 @@ from laconic.sight import Sight
 @click.option("--at-once", default=50, show_default=True, type=click.IntRange(1, 400), help="How many play together.")
 @click.option("--url", default="http://127.0.0.1:8000", show_default=True, help="Where this site is being served.")
 @click.option("--like", metavar="CLASSIFIER", help="Have the bots see as this one of the study's classifiers does.")
+@click.option(
+    "--effect",
+    "effects",
+    metavar="NAME=RATIO",
+    multiple=True,
+    help="Have the bots need more in one condition or group, such as inverted=1.9. May be repeated.",
+)
 @click.option("--accuracy", default=0.8, show_default=True, type=click.FloatRange(0, 1), help="What they aim for.")
 @click.option("--pause", default=0.0, type=click.FloatRange(0, 60), help="Seconds between a bot's actions.")
 @click.option("--with-machines", is_flag=True, help="Have the study's classifiers search in the copy too.")
@@ -31,6 +37,7 @@ def command(
     at_once: int,
     url: str,
     like: str | None,
+    effects: tuple[str, ...],
     accuracy: float,
     pause: float,
     with_machines: bool,
@@ -43,10 +50,13 @@ def command(
     is_link = "://" in study
     if is_link and like:
         raise LaconicError("--like needs the study's scores, so give its short name and not a link.")
+    if effects and (is_link or like):
+        raise LaconicError("--effect needs the study's short name and not a link, and cannot be used with --like.")
     _check_served(study if is_link else url)
-    with nullcontext((study, None)) if is_link else _simulated_copy(study, url, with_machines, like) as (link, sight):
+    copy = nullcontext((study, Habits())) if is_link else _simulated_copy(study, url, with_machines, like, effects)
+    with copy as (link, habits):
         started = time.perf_counter()
-        sessions = send_bots(link, participants, Habits(accuracy, pause, seed=seed, sight=sight), at_once)
+        sessions = send_bots(link, participants, habits._replace(accuracy=accuracy, pause=pause, seed=seed), at_once)
     seconds, endings = time.perf_counter() - started, Counter(session.ending for session in sessions)
     summary = {
         "link": link,
@@ -74,7 +84,9 @@ def _check_served(url: str) -> None:
 
 
 @contextmanager
-def _simulated_copy(slug: str, site: str, with_machines: bool, like: str | None) -> Iterator[tuple[str, Sight | None]]:
+def _simulated_copy(
+    slug: str, site: str, with_machines: bool, like: str | None, effects: tuple[str, ...]
+) -> Iterator[tuple[str, Habits]]:
     """Its link, and what bots see. It is open only while they play, since it tells whoever joins it the answers."""
     open_site(migrate=False)
     from django.db import transaction
@@ -105,13 +117,21 @@ def _simulated_copy(slug: str, site: str, with_machines: bool, like: str | None)
         was_open = study.status == Study.Status.OPEN
         studies.open_study(study)
         studies.set_status(study, Study.Status.OPEN)  # if an earlier simulation closed it
+        ratios = simulation.read_effects(study, effects)  # a mistake in them leaves no copy behind
     click.echo(f"The bots play “{study}”: {reverse('study', args=[study.slug])}", err=True)
     try:
         if like:
             work_through(study, SCORING, "Scoring photos")
             if is_new and not with_machines:
                 jobs.cancel(study.jobs.filter(kind=Job.Kind.SEARCH))
-        yield site.rstrip("/") + reverse("join", args=[study.link]), simulation.sight_of(study, like) if like else None
+        if ratios:
+            work_through(study, [Job.Kind.LADDERS], "Rendering frames")
+        habits = Habits(
+            sight=simulation.sight_of(study, like) if like else None,
+            effect=simulation.effect_of(study, ratios) if ratios else None,
+            groups=Groups(study.link_groups, study.group_question or 0, study.question_groups),
+        )
+        yield site.rstrip("/") + reverse("join", args=[study.link]), habits
     finally:
         if not was_open:
             studies.set_status(study, Study.Status.CLOSED)

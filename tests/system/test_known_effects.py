@@ -1,0 +1,45 @@
+"""Bots with a known effect, through the real site: the results must recover it."""
+
+import pandas as pd
+import pytest
+
+QUESTION = "questions=[{'text': 'Do you watch birds?', 'options': ['No', 'Yes']}], group_question=1"
+CONTRASTS = """
+import json
+from experiments.domain.results import splits
+from experiments.models import Study
+from experiments.worker.study_data import study_data
+from laconic.analysis.contrasts.tables import tables
+study = Study.objects.get(is_simulated=True)
+for name, table in tables(study_data(study), list(splits.splits_of(study)), splits.item_numbers(study)).items():
+    table.to_csv(f'{name}.csv')
+"""
+
+
+def simulate(site, design, *options):
+    site.python(
+        "from tests.conditions import inversion_study, versions\n"
+        f"inversion_study(opened=False, slug='test', name='Test', collection=versions(8), {design})"
+    )
+    site.listen(site.port, "laconic", "serve", "--port", str(site.port), "--no-worker")
+    site.run("laconic", "simulate", "test", "--url", site.url, *options)
+    site.python(CONTRASTS)  # the tables alone, as figures take long
+
+
+def contrast(site, number):
+    return pd.read_csv(site.folder / f"contrasts-{number}.csv").dropna(subset="finding").iloc[0]
+
+
+def test_on_ladders_for_a_factor_and_for_both_kinds_of_group(site):
+    design = f"ladder_steps=12, trials_per_person=16, link_groups=['novice', 'expert'], {QUESTION}"
+    simulate(site, design, "--participants", "32", "--effect", "inverted=1.9", "--effect", "Expert=0.6")
+    for number, ratio in enumerate([1.9, 0.6, 1], 1):
+        assert contrast(site, number)["contrast"] == pytest.approx(ratio, rel=0.2)
+    assert contrast(site, 1)["contrast_low"] > 1 > contrast(site, 2)["contrast_high"]
+    assert contrast(site, 3)["people"] == 16
+
+
+def test_at_fixed_levels_between_people(site):
+    design = "is_between=True, kind='fixed', reductions=['contrast'], trials_per_person=24"
+    simulate(site, design, "--participants", "40", "--accuracy", "0.97", "--effect", "orientation:inverted=3")
+    assert 1 < contrast(site, 1)["contrast_low"] < 3 * 1.1 and contrast(site, 1)["contrast_high"] > 3 / 1.1
