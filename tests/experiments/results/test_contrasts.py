@@ -9,9 +9,12 @@ from click.testing import CliRunner
 from experiments.domain.design.studies import set_status
 from experiments.domain.play import enrolment, sessions
 from experiments.domain.results import reports
+from experiments.domain.results.export.protocol import protocol
+from experiments.domain.results.export.tables import tables_of, write_table
 from experiments.models import Cell, Job, Report, Session
 from experiments.models.trials import new_token
 from laconic.cli import results as results_command
+from laconic.core.factors import values_of
 from tests.conditions import inversion_study
 from tests.factories import act, join, make_user, play, run_jobs
 
@@ -138,3 +141,23 @@ def test_a_study_without_factors_or_groups_says_nothing_of_them(client):
     play(study := inversion_study(factors=[]))
     page = results(client, study)
     assert "By condition" not in page.text and "contrast" not in page.context["methods"]
+
+
+def exported(study, name):
+    write_table(study, tables_of(study)[name], file := io.BytesIO())
+    return list(csv.DictReader(io.StringIO(file.getvalue().decode("utf-8-sig"))))
+
+
+def test_exports_carry_every_factor_and_group():
+    questions = [{"text": "Why?", "options": []}, {"text": "Do you watch birds?", "options": ["No", "Yes"]}]
+    design = {"link_groups": ["novice", "expert"], "questions": questions, "group_question": 2, "trials_per_person": 2}
+    study = inversion_study(True, kind="fixed", fixed_levels={"resolution": [2, 9, 20]}, **design)
+    session = play(study, session=Session.objects.get(key=enrolment.enrol(study, new_token(), "", group="expert")))
+    sessions.save_answers(session, ["For fun", "Yes"], may_revise=True)
+    value = values_of(session.condition)["orientation"]
+    wanted = {"link_group": "expert", "answer_group": "Yes", "assigned_orientation": value, "simulated": "FALSE"}
+    assert [wanted.items() <= row.items() for row in exported(study, "sessions")] == [True]
+    wanted["attribute_orientation"] = value
+    assert [wanted.items() <= row.items() for row in exported(study, "trials")] == [True, True]
+    assert [row["condition"].split("-")[0] for row in exported(study, "model_vs_human")] == [value] * 2
+    assert protocol(study)["factors"] == study.factors and protocol(study)["link_groups"] == ["novice", "expert"]

@@ -10,6 +10,7 @@ from typing import Any
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.results.export.machines import scores_of
 from experiments.models import Study, Trial
+from laconic.core.factors import values_of
 from laconic.core.reductions.measures import Frame
 
 NO_ANSWER, NO_TIME = "na", "NaN"
@@ -27,11 +28,22 @@ def trials(study: Study) -> Iterator[tuple[Any, ...]]:
     judged = scores_of(study).values_list("observer__name", "last_frame_answer", *_IMAGE)
     machines = ((name, NO_TIME, *rest) for name, *rest in judged.iterator())
     levels = _level_conditions(study) if study.traits.has_fixed_levels else {}
+    values = _factor_values(study)
     mark = "simulated-" if study.is_simulated else ""
     for subject, own in groupby(chain(people, machines), key=lambda row: row[0]):
         for number, (_, seconds, answer, label, origin, reduction, photo) in enumerate(own, 1):
-            image = levels.get((reduction, origin), f"{origin}-{reduction}"), f"{number:04}_photo{photo}.png"
+            condition = values.get(photo, "") + levels.get((reduction, origin), f"{origin}-{reduction}")
+            image = condition, f"{number:04}_photo{photo}.png"
             yield mark + subject, 1, number, seconds, answer or NO_ANSWER, label, *image
+
+
+def _factor_values(study: Study) -> dict[int, str]:
+    """By photo, what goes before its conditions: "inverted-". The format has no other column for a factor."""
+    factors, cells = study.design_factors, study.cells.main().exclude(condition="")
+    return {
+        photo: "".join(f"{values_of(condition)[factor.attribute]}-" for factor in factors)
+        for photo, condition in cells.values_list("photo", "condition").distinct()
+    }
 
 
 def _level_conditions(study: Study) -> dict[tuple[str, str], str]:

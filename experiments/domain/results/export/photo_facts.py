@@ -41,10 +41,16 @@ class FactColumns:
 
 
 def _attribute_columns(names: list[str]) -> list[Column]:
-    """Named so that R and pandas take them as they are, and so that none is one of ours."""
-    columns: dict[str, Column] = {}
-    for name in names:
-        stem = "attribute_" + re.sub(r"\W+", "_", name).strip("_")
-        free = next(each for n in count(1) if (each := stem if n == 1 else f"{stem}_{n}") not in columns)
-        columns[free] = Column(free, TEXT, f"The photo's attribute “{name}”, as it was when the study opened.")
-    return list(columns.values())
+    return [
+        Column(column, TEXT, f"The photo's attribute “{name}”, as it was when the study opened.")
+        for column, name in column_names("attribute_", names).items()
+    ]
+
+
+def column_names(prefix: str, attributes: list[str]) -> dict[str, str]:
+    """Each with its attribute. Named so that R and pandas take them as they are, and so that none is one of ours."""
+    columns: dict[str, str] = {}
+    for name in attributes:
+        stem = prefix + re.sub(r"\W+", "_", name).strip("_")
+        columns[next(each for n in count(1) if (each := stem if n == 1 else f"{stem}_{n}") not in columns)] = name
+    return columns

@@ -7,6 +7,7 @@ from experiments.domain.base.snapshot import snapshot
 from experiments.domain.monitoring.watching import participants
 from experiments.domain.results.export import machines, model_vs_human, people, stimuli
 from experiments.domain.results.export.actions import action_lines
+from experiments.domain.results.export.group_facts import GroupColumns
 from experiments.domain.results.export.photo_facts import FactColumns
 from experiments.models import Action, Study
 from laconic.bundle.codebook import ACTIONS, MODEL_VS_HUMAN, TABLES
@@ -34,22 +35,25 @@ ROWS: dict[str, Callable[[Study], Iterator[tuple[Any, ...]]]] = {
 
 def tables_of(study: Study) -> dict[str, Table]:
     shows_one_frame = not study.traits.has_ladders
-    facts = FactColumns(study)
+    facts, groups = FactColumns(study), GroupColumns(study)
     return {
-        name: facts.widened(table) for name, table in TABLES.items() if shows_one_frame or table is not MODEL_VS_HUMAN
+        name: groups.widened(facts.widened(table))
+        for name, table in TABLES.items()
+        if shows_one_frame or table is not MODEL_VS_HUMAN
     }
 
 
 def write_table(study: Study, table: Table, file: IO[bytes]) -> int:
     """Returns the number of rows under the header."""
-    count, facts = 0, FactColumns(study)
-    table = facts.widened(table)
+    count, facts, groups = 0, FactColumns(study), GroupColumns(study)
+    table = groups.widened(facts.widened(TABLES[table.name]))
     file.write(csv_bytes([column.name for column in table.columns], []))
     with snapshot():
         if table is ACTIONS:
             pieces = action_lines(study)
         else:
-            pieces = table.lines(facts.added_to(table, ROWS[table.name](study)), study.is_simulated)
+            rows = facts.added_to(table, ROWS[table.name](study))
+            pieces = table.lines(groups.added_to(table, rows), study.is_simulated)
         for lines in pieces:
             file.write(lines.csv)
             count += lines.rows
