@@ -17,7 +17,8 @@ from laconic.core.errors import LaconicError
 from laconic.core.reductions import BUILT_IN, in_order, reduction_named, reduction_names, refusal
 
 SECTIONS = {
-    "Name and photos": ("name", "collection", "photos_per_class", "seed", "reductions", "origins"),
+    "Name and photos": ("name", "collection", "photos_per_class", "seed", "reductions", "origins",
+                        "shows_descendants"),
     "Trials": ("trials_per_person", "judgements_wanted", "practice_trials", "catch_trials", "ladder_steps",
                "time_limit", "display_size", "bonus_per_100_points", "may_shrink", "feedback"),
     "Texts": ("consent_text", "instructions_text", "debrief_text"),
@@ -98,11 +99,14 @@ class DesignForm(MergingForm, forms.ModelForm):
         model = Study
         fields = [name for names in SECTIONS.values() for name in names]
         labels = {
+            "shows_descendants": "Measure the recognition gap",
             "requires_signed_links": "Require Prolific’s signed links",
             "may_shrink": "Allow small screens, by shrinking the image",
             "feedback": "Say whether each guess was right",
         }
         help_texts = {
+            "shows_descendants": "Shows each image’s five descendants too: four crops and a lower resolution. That "
+            "takes six times the participants, so consider showing only people’s minimal images.",
             "requires_signed_links": "Stops made-up ids. Turn on “secure external URL” on Prolific first.",
             "name": "Participants see it.",
             "may_shrink": "Otherwise they are turned away. Each trial records the real size.",
@@ -118,7 +122,7 @@ class DesignForm(MergingForm, forms.ModelForm):
             fields["reductions"].choices = [(name, name.capitalize()) for name in study.source.reductions]
             fields["judgements_wanted"].help_text = "For each image. Blank: never full."
         else:
-            del fields["origins"]
+            del fields["origins"], fields["shows_descendants"]
             _offer_reductions(fields["reductions"], study)
             fields["collection"].queryset = collections_for(user) | Collection.objects.filter(pk=study.collection_id)
         if not study.traits.has_ladders:

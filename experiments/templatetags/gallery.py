@@ -1,9 +1,11 @@
 from django import template
 
 from experiments.models import Photo, Study
+from laconic.analysis.gap.answer import points
 from laconic.core.reductions import AnySetting, extent
 
 register = template.Library()
+register.filter(points)
 
 
 @register.simple_tag

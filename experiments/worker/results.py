@@ -18,10 +18,12 @@ from experiments.domain.results.example_ladders import example_ladders
 from experiments.domain.results.human_images import representatives
 from experiments.domain.results.minimal_images import minimal_images
 from experiments.models import Job, MachineResult, Report, ReportFile, Study, Trial
+from experiments.worker.gap_data import gap_answers, gap_facts
 from experiments.worker.level_data import level_facts
 from experiments.worker.study_data import measure_choices, observers_of, study_data
 from laconic.analysis.answer import Verdict
 from laconic.analysis.contrasts import tables as split_tables
+from laconic.analysis.gap import tables as gap_tables
 from laconic.analysis.report import TWINS, StudyData, report
 from laconic.analysis.terms import BY_REDUCTION, CONTRASTS, FIGURES, LADDERS, MEAN_IMAGE, MOST_NAMED_CLASSES, split_name
 
@@ -35,9 +37,13 @@ def compute(batch: list[Job]) -> None:
     data = study_data(study)
     own_splits, items = list(splits.splits_of(study)), splits.item_numbers(study)
     computed = report(data) | split_tables.tables(data, own_splits, items)
+    if study.shows_descendants:
+        computed |= gap_tables.tables(gap_answers(study))
     tables = {name: table.to_dict("records") for name, table in computed.items()}
     facts: dict[str, Any] = _facts(study, data, tables) | {"verdicts": verdicts}
     facts |= {"splits": splits.split_facts(study, own_splits), "item_count": len(set(items.values()))}
+    if study.shows_descendants:
+        facts |= gap_facts(study)
     if data.levels:
         facts |= level_facts(study, data.levels)
     if flow := flow_table(facts["flow"]):

@@ -19,6 +19,7 @@ from experiments.worker.level_data import level_data
 from laconic.analysis.primary import Ladders
 from laconic.analysis.report import Measured, StudyData
 from laconic.analysis.terms import CONFIDENT, MATCHED, METHODS, MINIMAL, ORIGINAL, PEOPLE, SEARCHES
+from laconic.core.descendants import is_descendant
 from laconic.core.matched import padded
 from laconic.core.reductions import AnySetting, Grade, in_order, is_blank, parse_setting, rendered_size
 from laconic.core.reductions.measures import MEASURES, Frame, Measure
@@ -218,6 +219,8 @@ def _cross_test_answers(
     )
     shown_in = {}
     for cell in test.cells.main().select_related("photo"):
+        if is_descendant(cell.origin):  # it is nobody's minimal image, and counts only in the gap
+            continue
         if cell.origin == origins.ORIGINAL:
             shown_in[cell.pk] = _original(cell)
             continue

@@ -16,10 +16,12 @@ from matplotlib.transforms import offset_copy
 
 from laconic.analysis import comparison_figures, fonts, grids, ladder_figure
 from laconic.analysis.contrasts import figures as split_figures
+from laconic.analysis.gap import figures as gap_figures
 from laconic.analysis.levels import figures as level_figures
 from laconic.analysis.sheet import GRID, INK, MUTED, STYLE, Sheet, amount_axis, beside, name_rows
 from laconic.analysis.terms import (
     CONTRASTS,
+    GAP,
     KNOWS,
     LADDERS,
     MATCHED,
@@ -108,6 +110,7 @@ DRAWINGS: Mapping[str, Callable[[Sheet, pd.DataFrame], None]] = {
     "consistency": level_figures.consistency,
     CONTRASTS: split_figures.contrasts,
     SPLIT_CURVES: split_figures.curves,
+    GAP: gap_figures.gap,
     LADDERS: ladder_figure.ladders,
 }
 
@@ -173,6 +176,9 @@ def _notes(name: str, table: pd.DataFrame) -> Iterator[str]:
             yield "◁ ▷ Outside the levels shown."
     if name.startswith(CONTRASTS):
         yield from split_figures.notes(table)
+    if name.startswith(GAP):
+        yield from ("With 95% intervals.", "Numbers: images → descendants recognised.")
+        yield "A machine’s own images are left out."
     if "attempts" in table:
         yield "Numbers: recognised / attempts."
     if "at_most" in table and table["at_most"].any():

@@ -36,6 +36,8 @@ ONE_COMPARISON = "factors-"
 # Likewise, the figure of one reduction's psychometric curves.
 ONE_CURVE = "curve-"
 LADDERS = "ladders"
+# The recognition gap's tables.
+GAP, GAP_BY_REDUCTION, GAP_BY_IMAGE = "gap", "gap-by-reduction", "gap-by-image"
 # The figures that are also drawn for one reduction at a time, and how those are named.
 BY_REDUCTION = {"comparison": ONE_COMPARISON, "curves": ONE_CURVE}
 # A study has these two for each split, with its number: one for each factor, for the link and for a question.
@@ -45,6 +47,7 @@ OF_SPLITS = tuple(f"{name}-{number}" for name in (CONTRASTS, SPLIT_CURVES) for n
 FIGURES = (
     *("comparison", "cautions", "recognition", "information", *(f"classes-{x}" for x in (MATCHED, *SEARCHES))),
     *("matrix", "originals", "confusion", "confusion-originals", "kappa", "flow", LADDERS),
+    *(GAP, GAP_BY_REDUCTION),
     *("curves", "consistency", *OF_SPLITS),
 )
 # The tables that differ by measure. Under its plain name, each has every reduction in its default measure.

@@ -10,7 +10,17 @@ REDUCTION = Column("reduction", WORD, "Such as crop or noise; none for a photo t
 ORIGIN = Column(
     "origin",
     TEXT,
-    "A cross-test's image's maker: original, people or a classifier. A fixed level: level-07. Else empty.",
+    "A cross-test's image's maker: original, people or a classifier; of a descendant, such as people > top-left. "
+    "A fixed level: level-07. Else empty.",
+)
+# Only a cross-test that shows descendants has these.
+FAMILY = (
+    Column("family_origin", TEXT, "The origin of the image itself. With photo and reduction, it names a family."),
+    Column(
+        "descendant",
+        WORD,
+        "top-left, top-right, bottom-left or bottom-right (the corner kept), or lower-resolution. Empty: the image.",
+    ),
 )
 ROLE = Column(
     "role", WORD, "main, practice or catch; or erased, for a cross-test's image whose finder has since withdrawn."

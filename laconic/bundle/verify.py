@@ -19,6 +19,7 @@ from classifiers.mapping import ClassMapping
 from classifiers.protocol import Classifier
 from laconic.bundle import classifiers
 from laconic.bundle.codebook import FRAMES, MACHINE_RESULTS, MINIMAL_IMAGES, OBSERVERS, PHOTOS, SEARCH_PATHS, VERDICTS
+from laconic.bundle.families import family_faults
 from laconic.bundle.package import CHECKSUMS, DESCRIPTOR, FORMAT, PROTOCOL
 from laconic.bundle.reading import Folder, Row, member, open_bundle, plugin_frame_file, read_rows, setting_of
 from laconic.bundle.verdicts import CRITERIA, Disagreement, Referee
@@ -113,6 +114,7 @@ class _Check:
                 for image in images:
                     self.report.images += 1
                     self.report.differences += (f"{image['file']}: {x}" for x in self._faults(image, source, whole))
+                self.report.differences += family_faults(source.size, (each for each in images if "kind" in each))
                 judged = [image for image in images if "kind" in image and image["reduction"] not in self.absent]
                 self.sound.append((photo, [image for image in judged if is_valid(source.size, setting_of(image))]))
         self.report.differences += (f"photos.csv: lacks photo {key}, which has images" for key in by_photo)

@@ -39,6 +39,8 @@ def command(slug: str, out: Path | None, overwrite: bool, classify: bool) -> Non
         reports.answers(study, report).items() if report.facts["is_paired"] or study.traits.has_fixed_levels else []
     )
     answer = "".join(f"{reduction.capitalize()}: {' '.join(sentences)}\n" for reduction, sentences in answers)
+    for title, sentences in reports.gap_answers(study, report).items():
+        answer += f"{title}: {' '.join(sentences)}\n"
     answer += "".join(_contrasts(study, report))
     click.echo(answer, nl=False)  # before the figures, which take most of the time
     click.echo(f"Drawing {len(report.facts['figures'])} figures…", err=True)

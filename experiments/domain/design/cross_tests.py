@@ -1,4 +1,6 @@
-"""The images that a cross-test can show: its source's minimal images, as they stand now, and the originals."""
+"""The images that a cross-test can show: its source's minimal images, as they stand now, and the originals.
+
+For the recognition gap, it shows their descendants too."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +11,8 @@ from django.db.models import QuerySet
 from experiments.domain.results.human_images import representatives
 from experiments.models import Cell, MachineResult, Study
 from experiments.models.studies import CONFIDENT_SUFFIX, ORIGINAL, PEOPLE, UNREDUCED
-from laconic.core.reductions import is_blank, parse_setting
+from laconic.core.descendants import descendant_origin, descendants
+from laconic.core.reductions import Size, is_blank, original, parse_setting
 
 SUFFIXES = {"minimal": "", "confident": CONFIDENT_SUFFIX}
 
@@ -59,6 +62,15 @@ def images_of(study: Study, photos: list[int]) -> dict[int, list[Stimulus]]:
         if not is_blank(cell.photo.size, parse_setting(setting)):  # as an earlier search may have stored
             images[cell.photo_id].append(Stimulus(cell.reduction, origin, setting, size, cell.original_bytes))
     return images
+
+
+def with_descendants(size: Size, images: list[Stimulus]) -> list[Stimulus]:
+    """Each of a photo's images, followed by its five if it has them. There are too many to render here."""
+    shown = []
+    for image in images:
+        five = descendants(size, parse_setting(image.setting) if image.setting else original(size))
+        shown += [image, *(Stimulus(image.reduction, descendant_origin(image.origin, name)) for name in five)]
+    return shown
 
 
 def _source_cells(study: Study) -> QuerySet[Cell]:

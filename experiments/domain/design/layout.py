@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from experiments.domain.base import store
 from experiments.domain.design import factors
-from experiments.domain.design.cross_tests import Stimulus, images_of, photos_with_images
+from experiments.domain.design.cross_tests import Stimulus, images_of, photos_with_images, with_descendants
 from experiments.models import Cell, Study
 from experiments.models.studies import UNREDUCED
 from laconic.core.factors import condition_of
@@ -91,7 +91,10 @@ def main_stimuli(study: Study, draw: Draw) -> dict[int, list[Stimulus]]:
     """By photo id."""
     photos = [pick.id for pick in draw.main]
     if study.source:
-        return images_of(study, photos)
+        images = images_of(study, photos)
+        for pick in draw.main if study.shows_descendants else ():
+            images[pick.id] = with_descendants((pick.width, pick.height), images[pick.id])
+        return images
     if study.traits.has_fixed_levels:
         shown = [Stimulus(name, level_name(number)) for name, numbers in _levels(study).items() for number in numbers]
     else:

@@ -15,6 +15,7 @@ from experiments.domain.monitoring.machine_work import machine_jobs
 from experiments.domain.play import earlier_studies
 from experiments.domain.play.capacity import people_needed
 from experiments.models import Collection, Observer, Study
+from laconic.core.descendants import DESCENDANTS, is_descendant
 from laconic.core.entropy import ENCODER
 from laconic.core.fixed_levels import FEWEST_LEVELS, offered
 from laconic.core.reductions import refusal
@@ -46,13 +47,14 @@ def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readine
         photos=len(per_photo),
         cells=sum(per_photo),
         participants=_participants_needed(study, draw, stimuli),
-        problems=[*factors.problems(study, draw.main), *_problems(study, draw, names)],
+        problems=[*factors.problems(study, draw.main), *_problems(study, draw, names), *_gap_problems(study, stimuli)],
         classifier_problems=[*classifier_problems(study, observers, draw.digests), *load_failures(observers)],
         notes=[
             *chat_notices(study, observers, sum(per_photo)),
             *_class_notes(draw, names),
             *factors.notes(study, draw.main, draw.lacking_factors),
             *_cross_test_notes(study, stimuli),
+            *_gap_notes(study, stimuli),
             *_other_notes(study, observers),
         ],
     )
@@ -148,6 +150,30 @@ def _cross_test_notes(study: Study, stimuli: dict[int, list[Stimulus]]) -> Itera
         yield (
             f"Ids cannot show who met these photos in “{study.source}”, so each person is asked before consent, and "
             "turned away if they say that they have played before. Leave them out when you recruit, too."
+        )
+
+
+def _count_images(stimuli: dict[int, list[Stimulus]]) -> tuple[int, int]:
+    """How many of a cross-test's images have descendants, and how many have none."""
+    kinds = Counter(is_descendant(each.origin) for shown in stimuli.values() for each in shown)
+    families = kinds[True] // len(DESCENDANTS)
+    return families, kinds[False] - families
+
+
+def _gap_problems(study: Study, stimuli: dict[int, list[Stimulus]]) -> Iterator[str]:
+    if study.shows_descendants and stimuli and not _count_images(stimuli)[0]:
+        yield (
+            "No chosen image has descendants: each is too small for five, or of a graded reduction. "
+            "Choose other images, or leave out the recognition gap."
+        )
+
+
+def _gap_notes(study: Study, stimuli: dict[int, list[Stimulus]]) -> Iterator[str]:
+    families, alone = _count_images(stimuli) if study.shows_descendants else (0, 0)
+    if families and alone:
+        yield (
+            f"{alone:,} of the {families + alone:,} images will be shown without descendants, and be in no gap: "
+            "each is too small for five, or of a graded reduction."
         )
 
 

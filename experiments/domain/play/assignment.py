@@ -187,6 +187,9 @@ def _preferences(rules: Rules, session: Session, role: str, history: list[Met]) 
         served = [conditions.Served(met.reduction + met.origin * bool(rules.levels), met.condition) for met in own]
         clause = OF_LEVELS_AND_CONDITIONS if rules.levels else OF_CONDITIONS
         return [(clause, among) for among in conditions.due(rules, session.condition, served)]
+    if rules.study.shows_descendants and role == Cell.Role.MAIN:
+        # Images without descendants leave some reductions with far fewer cells, and equal turns would waste trials.
+        return [(OF_REDUCTIONS, [UNREDUCED, *rules.reductions])]
     had = Counter(met.reduction for met in own)
     fewest = min((had[reduction] for reduction in rules.reductions), default=0)
     due = [reduction for reduction in rules.reductions if had[reduction] == fewest]

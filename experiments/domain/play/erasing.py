@@ -8,7 +8,10 @@ from django.db.models import Q
 from experiments.domain.base import store
 from experiments.models import Action, Cell, CrossVerdict, Job, Report, Study, Trial
 from experiments.models.studies import PEOPLE
+from laconic.core.descendants import DESCENDANTS, descendant_origin
 from laconic.core.reductions import parse_setting, setting_from
+
+FAMILY = [PEOPLE, *(descendant_origin(PEOPLE, name) for name in DESCENDANTS)]
 
 
 def erase_images(study: Study, images: set[tuple[int, str]]) -> None:
@@ -24,7 +27,10 @@ def erase_images(study: Study, images: set[tuple[int, str]]) -> None:
         shown = cross_test.cells.main().filter(origin=PEOPLE, photo__in={photo for photo, _, _ in gone})
         for cell in shown.select_related("photo"):
             if cell.frames and (cell.photo_id, cell.reduction, setting_from(cell.frames[0][0])) in gone:
-                _blank_out(cross_test, cell)
+                # Descendants would give the image away, so they go with it.
+                family = cross_test.cells.filter(photo=cell.photo_id, reduction=cell.reduction, origin__in=FAMILY)
+                for member in family.select_related("photo"):
+                    _blank_out(cross_test, member)
 
 
 def _blank_out(cross_test: Study, cell: Cell) -> None:

@@ -5,12 +5,18 @@ from typing import Any
 from experiments.domain.base import store
 from experiments.models import Cell
 from experiments.models.studies import UNREDUCED
+from laconic.core.descendants import descendant, is_descendant, split_origin
 from laconic.core.fixed_levels import level_number, offered
-from laconic.core.reductions import AnySetting, original, setting_from
+from laconic.core.reductions import AnySetting, extent, original, setting_from
 
 
 def first_setting(cell: Cell) -> AnySetting:
     """Of a reduced cell whose frames are yet to be rendered."""
+    parent, name = split_origin(cell.origin)
+    if name:
+        image = Cell.objects.get(study=cell.study_id, photo=cell.photo_id, reduction=cell.reduction, origin=parent)
+        [(setting, _)] = ensure_frames(image)
+        return descendant(extent(cell.photo.size, setting), name)
     reduction = cell.study.reduction(cell.reduction)
     if cell.study.traits.has_fixed_levels:
         return offered(reduction, cell.photo.size, cell.focus)[level_number(cell.origin)]
@@ -23,12 +29,15 @@ def ensure_frames(cell: Cell) -> list[tuple[AnySetting, int]]:
         cell.study.check_encoder()
         photo = cell.photo
         settings: list[AnySetting] = [original(photo.size)]
-        if is_fixed_level := cell.reduction != UNREDUCED and cell.study.traits.has_fixed_levels:
+        is_fixed_level = cell.reduction != UNREDUCED and cell.study.traits.has_fixed_levels
+        if has_one_frame := is_fixed_level or is_descendant(cell.origin):
             settings.insert(0, first_setting(cell))  # the original is rendered only to be counted
         elif cell.reduction != UNREDUCED:
             reduction = cell.study.reduction(cell.reduction)
             settings = reduction.ladder(store.source(photo.digest), cell.study.ladder_steps, cell.focus)
         frames: list[Any] = [[list(s), len(store.frame_png(photo.digest, s, keep=True))] for s in settings]
-        cell.frames, cell.original_bytes = frames[:1] if is_fixed_level else frames, frames[-1][1]
-        Cell.objects.filter(pk=cell.pk).update(frames=cell.frames, original_bytes=cell.original_bytes)
+        cell.frames, cell.original_bytes = frames[:1] if has_one_frame else frames, frames[-1][1]
+        # Not over the void of a cell that was erased meanwhile.
+        unrendered = Cell.objects.filter(pk=cell.pk).exclude(role=Cell.Role.ERASED)
+        unrendered.update(frames=cell.frames, original_bytes=cell.original_bytes)
     return [(setting_from(setting), size) for setting, size in cell.frames]

@@ -20,8 +20,9 @@ from experiments.domain.results.example_ladders import with_images
 from experiments.domain.results.splits import answer_groups
 from experiments.models import CrossVerdict, Job, LadderScores, MachineResult, Report, ReportFile, Session, Study, Trial
 from laconic.analysis import answer, terms
+from laconic.analysis.gap import answer as gap_answer
 from laconic.analysis.levels import answer as level_answer
-from laconic.analysis.terms import BOTS, BY_REDUCTION, HUMANS, LADDERS, MEASURED, in_measure, split_name
+from laconic.analysis.terms import BOTS, BY_REDUCTION, GAP, HUMANS, LADDERS, MEASURED, in_measure, split_name
 from laconic.core.reductions import Graded, Reduction
 from laconic.files.spreadsheet import csv_bytes
 
@@ -136,6 +137,13 @@ def answers(study: Study, report: Report, measure: str = "") -> dict[str, list[s
     who = "simulated bots" if study.is_simulated else "people"
     by_reduction = groupby(rows, itemgetter("reduction"))
     return {reduction: in_words(list(own), report.facts["names"], who) for reduction, own in by_reduction}
+
+
+def gap_answers(study: Study, report: Report) -> dict[str, list[str]]:
+    """For each set of a cross-test's images, the recognition gap, in sentences."""
+    who = "simulated bots" if study.is_simulated else "people"
+    by_title = groupby(tables(report, [GAP]).get(GAP, []), itemgetter("title"))
+    return {title: gap_answer.in_words(list(own), report.facts["names"], who) for title, own in by_title}
 
 
 def methods(study: Study, report: Report, measure: str = "") -> str:

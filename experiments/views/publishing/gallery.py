@@ -20,6 +20,7 @@ from experiments.models import Photo, Study
 from experiments.views.base.downloads import attachment, public_attachment, streamed_attachment
 from experiments.views.base.guards import View, study_view
 from experiments.views.base.limits import too_many, visitor_address
+from experiments.views.publishing.families import browse_families
 from laconic.analysis.terms import CONFIDENT, MINIMAL, PEOPLE
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
@@ -35,6 +36,8 @@ ZIPS_PER_ADDRESS = 20  # in a period
 
 @never_cache
 def browse(request: HttpRequest, everything: Selection) -> HttpResponse:
+    if everything.study.shows_descendants and not everything.public:
+        return browse_families(request, everything.study)
     selection, context = _chosen(request.GET, everything), _context(everything)
     each = len(selection.columns()) * (1 if selection.reduction else len(selection.study.reductions))
     size = min(max(IMAGES_A_PAGE // each, 4), MOST_PHOTOS_A_PAGE)

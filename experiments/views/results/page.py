@@ -22,7 +22,7 @@ from laconic.core.errors import LaconicError
 from laconic.core.reductions import in_order
 
 SHOWN_TABLES: tuple[str, ...] = ("comparison", "landmarks", "outcomes", "information", "matrix", "originals", "kappa")
-SHOWN_TABLES += ("thresholds", "consistency")
+SHOWN_TABLES += ("thresholds", "consistency", terms.GAP)
 # Matplotlib styles its shapes inline, and embeds its heat maps.
 SVG_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
@@ -40,6 +40,7 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
             "cross_stopped": dict(stopped.values_list("observer__name", "error")),
             "methods": reports.methods(study, report, context["measure"]),
             "answers": reports.answers(study, report, context["measure"]),
+            "gap_answers": reports.gap_answers(study, report),
         }
         context |= _split(request, study, report, context)
     return render(request, "results/page.html", context)
