@@ -9,6 +9,8 @@ from PIL import Image
 
 from classifiers.zoo import Model
 
+FLOAT32_ERROR = 5e-4  # in a module's outputs: what another order of summing may cost
+
 # From 8-bit images, each (height, width, 3), to the module's outputs: a row for each image.
 Outputs = Callable[[Sequence[np.ndarray]], np.ndarray]
 

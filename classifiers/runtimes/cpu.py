@@ -12,11 +12,9 @@ from functools import cache
 import numpy as np
 import torch
 
-from classifiers.runtimes.base import OnPixels, Outputs, Runtime, probes
+from classifiers.runtimes.base import FLOAT32_ERROR, OnPixels, Outputs, Runtime, probes
 from classifiers.runtimes.conversion import Converted
 from classifiers.zoo import Model
-
-FLOAT32_ERROR = 5e-4  # in a module's outputs: what another order of summing may cost
 
 log = logging.getLogger(__name__)
 

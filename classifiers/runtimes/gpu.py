@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from classifiers.batching import Batcher
-from classifiers.runtimes.base import OnPixels, Runtime, probes
+from classifiers.runtimes.base import FLOAT32_ERROR, OnPixels, Runtime, probes
 from classifiers.zoo import Model
 
 BATCH_SIZE = 32
@@ -31,7 +31,11 @@ def batched(model: Model, device: str, batch_size: int = BATCH_SIZE) -> Runtime:
             raise MemoryError(str(error)) from None
 
     exact = Batcher(run, batch_size)
-    exact(probes(model.size)[:1])
+    trial_images = probes(model.size)
+    with torch.inference_mode():
+        truth = OnPixels(model)(torch.from_numpy(np.stack(trial_images))).numpy()
+    if not np.allclose(exact(trial_images), truth, rtol=0, atol=FLOAT32_ERROR):
+        raise RuntimeError("its outputs there differ from those on the CPU")
     name = torch.cuda.get_device_name() if device == "cuda" else "CPU"
     # While one batch runs, the searches of another are choosing their next images.
     return Runtime(exact, name, threads=2 * batch_size, photos_at_once=2 * batch_size)

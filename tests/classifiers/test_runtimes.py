@@ -135,6 +135,14 @@ def test_a_card_that_cannot_run_the_network_leaves_it_to_the_cpu(monkeypatch, ca
     assert_true_scores(network, model)
 
 
+def test_a_device_whose_outputs_differ_from_the_cpu_s_is_not_used():
+    model = tiny_model()
+    original = model.module
+    original.register_forward_hook(lambda module, _, outputs: outputs + 0.01 * (module is not original))
+    with pytest.raises(RuntimeError, match="differ"):
+        gpu.batched(model, "cpu")
+
+
 @needs_gpu
 def test_the_caller_keeps_its_own_torch_settings(monkeypatch):
     monkeypatch.setattr(torch.backends.cudnn, "benchmark", True)
