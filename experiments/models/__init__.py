@@ -5,6 +5,7 @@ from experiments.models.classes import ClassSet, ImageClass
 from experiments.models.imports import Import, ImportLine
 from experiments.models.jobs import Job
 from experiments.models.machines import ChatReply, LadderScores, MachineResult, Observer
+from experiments.models.measurements import Measurement
 from experiments.models.payments import Bonus, BonusFile, PlatformList
 from experiments.models.photos import Collection, ComparedStudy, NearCopy, Photo, Verdict
 from experiments.models.protocols import Protocol

@@ -12,6 +12,7 @@ from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
 from laconic.core.factors import Factor
 from laconic.core.fixed_levels import usual_levels
+from laconic.core.questions import Question
 from laconic.core.reductions import REDUCTIONS, Reduction, plugins, reduction_named
 
 # In place of a reduction, for a photo that is shown whole.
@@ -42,6 +43,10 @@ class Study(models.Model):
         PROLIFIC = "prolific"
         SONA = "sona", "SONA"
         CONNECT = "connect", "CloudResearch Connect"
+
+    class Unit(models.TextChoices):
+        DEGREES = "degrees", "Degrees of visual angle"
+        CM = "cm", "Centimetres"
 
     name = models.CharField(max_length=100)
     slug = models.SlugField(unique=True)
@@ -76,6 +81,9 @@ class Study(models.Model):
     fixed_levels = models.JSONField(default=dict, db_default={}, blank=True, editable=False)
     exposure_ms = models.PositiveIntegerField(null=True, blank=True, editable=False)  # null: until the answer
     display_size = models.PositiveIntegerField(default=512)  # CSS pixels
+    # With a real size, each participant measures their screen, and gets a display size of their own.
+    real_size = models.FloatField(null=True, blank=True)
+    real_size_unit = models.CharField(max_length=10, choices=Unit, default=Unit.DEGREES, db_default=Unit.DEGREES)
     may_shrink = models.BooleanField(default=False)
     feedback = models.BooleanField(default=True)
     time_limit = models.PositiveIntegerField(null=True, blank=True)  # seconds a trial
@@ -100,7 +108,9 @@ class Study(models.Model):
     consent_text = models.TextField(blank=True)
     instructions_text = models.TextField(blank=True)
     debrief_text = models.TextField(blank=True)
-    questions = models.JSONField(default=list, blank=True)  # [{"text": str, "options": [str]}]; no options: free text
+    # The three texts are Markdown, except in studies from before it was offered.
+    has_plain_texts = models.BooleanField(default=False, db_default=True)
+    questions = models.JSONField(default=list, blank=True)  # read as questionnaire
 
     # Recruitment. Each exit is a completion code or a return URL.
     platform = models.CharField(max_length=10, choices=Platform, default=Platform.LINK)
@@ -146,11 +156,23 @@ class Study(models.Model):
         return [Factor(**factor) for factor in self.factors]
 
     @property
+    def questionnaire(self) -> list[Question]:
+        return [Question(**question) for question in self.questions]
+
+    def questions_asked(self, is_early: bool) -> dict[int, Question]:
+        """Those before the trials, or those after them, by their place in a session's answers."""
+        return {place: each for place, each in enumerate(self.questionnaire) if each.is_early == is_early}
+
+    @property
+    def measures_distance(self) -> bool:
+        return bool(self.real_size) and self.real_size_unit == self.Unit.DEGREES
+
+    @property
     def question_groups(self) -> list[str]:
         """The answers that make groups. None unless the question is there, with two or more to choose from."""
         if not self.group_question or self.group_question > len(self.questions):
             return []
-        options = self.questions[self.group_question - 1].get("options", [])
+        options = self.questionnaire[self.group_question - 1].accepted
         return options if len(options) > 1 else []
 
     def absent_plugins(self) -> list[str]:

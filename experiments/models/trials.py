@@ -22,6 +22,14 @@ class Session(models.Model):
         NO_CONSENT = "no_consent"
         SCREENED_OUT = "screened_out"
 
+    class ScreenOut(models.TextChoices):
+        """Why somebody was screened out."""
+
+        EQUIPMENT = "equipment", "lacked the screen, browser or card"
+        ANSWER = "answer", "gave an answer that ruled them out"
+        EARLIER_STUDY = "earlier_study", "had taken part in an earlier study"
+        MEASUREMENT = "measurement", "gave no plausible measurement"
+
     class Reason(models.TextChoices):
         """Why a session is flagged or excluded. Exports and the Methods text give these, and never typed words."""
 
@@ -47,8 +55,9 @@ class Session(models.Model):
     platform_id = models.CharField(max_length=200, blank=True)
     is_preview = models.BooleanField(default=False)
     status = models.CharField(max_length=15, choices=Status, default=Status.PLAYING)
+    screen_out = models.CharField(max_length=15, choices=ScreenOut, blank=True, default="", db_default="")
     consent_version = models.CharField(max_length=12, blank=True)
-    answers = models.JSONField(default=list, blank=True)  # to the study's questions, in their order
+    answers = models.JSONField(default=list, blank=True)  # in the order of the questions; None where not yet asked
     group = models.CharField(max_length=40, blank=True, default="", db_default="")  # one of the study's link groups
     # Their value of each factor that varies between people, as laconic/core/factors.py writes it.
     condition = models.TextField(blank=True, default="", db_default="")
@@ -85,6 +94,13 @@ class Session(models.Model):
 
     def __str__(self) -> str:
         return f"Participant {self.pk}"
+
+    @property
+    def may_start_again(self) -> bool:
+        """Somebody who turned back may change their mind, or their screen, but not an answer that ruled them out."""
+        if self.status == self.Status.SCREENED_OUT:
+            return self.screen_out in ("", self.ScreenOut.EQUIPMENT) and not self.withdrawn_at
+        return self.status == self.Status.NO_CONSENT
 
     @property
     def excluded_by(self) -> str:
