@@ -36,6 +36,9 @@ class Factor(TypedDict):
 class Question(TypedDict):
     text: str
     options: NotRequired[list[str]]
+    is_early: NotRequired[bool]
+    is_required: NotRequired[bool]
+    screens_out: NotRequired[list[str]]
 
 
 class Fingerprint(TypedDict):
@@ -69,6 +72,7 @@ KEYS_BY_PREFIX = {
     "spread": "factors",
     "question": "questions",
     "options": "questions",
+    "screens_out": "questions",
     "other_networks": "classifiers",
     "rule_": "exclusion_rules",
 }
@@ -216,6 +220,7 @@ def _lost(given: Any, saved: Any) -> str:
         parts = (
             _lost(each, kept[key]) if key in kept else f"“{key:.60}” cannot be used here."
             for key, each in given.items()
+            if key in kept or (each is not False and each != [])  # a question stores only what is set
         )
         return next(filter(None, parts), "")
     if isinstance(given, list):

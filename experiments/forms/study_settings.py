@@ -9,6 +9,7 @@ from experiments.forms.study_classifiers import ClassifiersForm
 from experiments.forms.study_conditions import ConditionsForm
 from experiments.forms.study_design import DesignForm
 from experiments.forms.study_levels import LevelsForm
+from experiments.forms.study_presentation import PresentationForm
 from experiments.forms.study_prompts import PromptsForm
 from experiments.forms.study_questions import QuestionsForm
 from experiments.forms.study_rules import RulesForm
@@ -27,13 +28,15 @@ class Settings:
         self.levels = LevelsForm(data, study, self.design.offered_reductions) if study.traits.has_fixed_levels else None
         self.conditions = ConditionsForm(data, study, self.questions)
         self.rules = RulesForm(data, study, self.design)
+        self.presentation = PresentationForm(data, study)
         self.forms = [self.design, self.questions, self.conditions, self.rules, self.classifiers, self.prompts]
-        self.forms += [self.levels] if self.levels else []
+        self.forms += [self.presentation, self.levels] if self.levels else [self.presentation]
 
     def is_valid(self) -> bool:
         if any(not form.is_bound or form.errors for form in self.forms):
             return False
         self.study.questions = self.questions.questions
+        self.presentation.apply_to(self.study)
         self.conditions.apply_to(self.study)
         self.rules.apply_to(self.study)
         if self.levels:
@@ -55,6 +58,7 @@ class Settings:
             if self.classifiers.errors:
                 return False
         changed = self.design.changed_data + self.questions.changed_data + self.conditions.changed_data
+        changed += self.presentation.changed_data
         changed += self.levels.changed_data if self.levels else []
         try:
             studies.save_settings(self.study, observers, changed)

@@ -55,6 +55,23 @@ function followReduction(strip) {
   show();
 }
 
+// A ready-made question is typed into the first free slot, where it can be changed like any other.
+function offerReadyMade(row) {
+  row.hidden = false;
+  row.addEventListener("click", ({ target }) => {
+    const isFree = (slot) => [...slot.querySelectorAll("[type=text], textarea")].every((field) => !field.value);
+    const slot = [...document.querySelectorAll(".questions details")].find(isFree);
+    if (!target.dataset.question || !slot) return;
+    for (const [name, value] of Object.entries(JSON.parse(target.dataset.question))) {
+      const field = slot.querySelector(`[name^=${name}]`);
+      field[field.type === "checkbox" ? "checked" : "value"] = value;
+    }
+    slot.open = true;
+    slot.querySelector("input").focus();
+    slot.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+}
+
 document.addEventListener("click", async ({ target }) => {
   if (!target.dataset.copy) return;
   const input = document.getElementById(target.dataset.copy);
@@ -69,4 +86,5 @@ document.addEventListener("submit", (event) => {
 document.querySelectorAll("#live").forEach(keepLive);
 document.querySelectorAll("[data-estimate]").forEach(keepEstimating);
 document.querySelectorAll(".levels").forEach(followReduction);
+document.querySelectorAll(".ready-made").forEach(offerReadyMade);
 document.querySelectorAll(".settings").forEach(guardEdits);

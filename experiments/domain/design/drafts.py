@@ -19,6 +19,7 @@ PHOTOS, CROSS_TEST_PHOTOS = 300, 60
 FIXED_LEVEL_PHOTOS, FIXED_LEVEL_JUDGEMENTS = 120, 2
 # What a cross-test keeps of its source, so that an image is judged as it was first seen, by people from the same pool.
 INHERITED: tuple[str, ...] = ("reductions", "display_size", "may_shrink", "platform", "id_parameter", "is_simulated")
+INHERITED += ("real_size", "real_size_unit")
 INHERITED += ("machines_see_square", "prompt_template", "class_prompts", "chat_question")
 
 

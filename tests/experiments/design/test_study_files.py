@@ -44,7 +44,14 @@ UNUSUAL = {
     "consent_text": 'Line one\\\n\n"""Quoted"""\n\tend"',
     "instructions_text": "",
     "debrief_text": "谢谢",
-    "questions": [{"text": "Hand?", "options": ["left", "right"]}, {"text": "Comments?", "options": []}],
+    "questions": [
+        {"text": "Hand?", "options": ["left", "right", "no"], "screens_out": ["no"]}
+        | {"is_early": True, "is_required": True},
+        {"text": "Comments?", "options": []},
+    ],
+    "has_plain_texts": True,
+    "real_size": 7.5,
+    "real_size_unit": "cm",
     "platform": "prolific",
     "id_parameter": "pid",
     "requires_signed_links": True,
