@@ -12,6 +12,10 @@ def new_token() -> str:
     return secrets.token_hex(16)
 
 
+# Session.forfeits_bonus, for a query.
+FORFEITS_BONUS = models.Q(is_excluded=True) & (~models.Q(exclusion_reason="") | models.Q(rule_broken=""))
+
+
 class Session(models.Model):
     """One participant's visit to a study."""
 

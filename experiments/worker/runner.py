@@ -8,6 +8,7 @@ from django.db import connection
 from django.utils.module_loading import import_string
 
 from experiments.domain.base import jobs
+from experiments.domain.monitoring import exclusion_rules
 from experiments.domain.play import sessions, tallies
 from experiments.models import Job
 from experiments.worker.handlers import HANDLERS
@@ -29,6 +30,7 @@ def work_once(on_claim: Callable[[list[Job]], None] = lambda _: None) -> bool:
         jobs.note_met_photos()
         _noted_at = time.monotonic()
     tallies.keep_some()
+    exclusion_rules.apply_everywhere()
     first = jobs.waiting().first()
     if first is None:
         return False

@@ -82,17 +82,21 @@ SESSIONS = Table(
         SESSION,
         Column("status", WORD, "completed, failed_checks, playing, dropped_out, withdrew, no_consent or screened_out."),
         Column("withdrawn", BOOLEAN, "Whether the person withdrew, which deleted their trials and answers."),
-        Column("excluded", BOOLEAN, "Whether the researcher excluded the session from the results."),
+        Column("excluded", BOOLEAN, "Whether the session is excluded from the results."),
         Column(
             "exclusion_reason", TEXT, "One of a fixed list, such as Pilot or test. Private notes are never exported."
         ),
-        Column("flags", TEXT, "Reasons to look twice at the session, separated by |. A flag excludes nobody."),
+        Column("flags", TEXT, "Reasons to look twice at the session, separated by |. Only a rule's flag excludes."),
         Column("consent_version", TEXT, "A hash of the consent text that the person agreed to."),
         Column("main_trials", INTEGER, "Main trials that have ended."),
         Column("right_guesses", INTEGER, "Main trials that ended on a right guess."),
         Column("points", INTEGER, "Points from main trials."),
         Column("started_at", TIME, "When the session began, in UTC."),
         Column("finished_at", TIME, "When it finished, in UTC."),
+        Column("excluded_by", WORD, "rule (fixed before the study opened) or hand. Empty if it is not excluded."),
+        Column(
+            "rule_broken", WORD, "The first exclusion rule that it broke, even if the researcher included it again."
+        ),
     ],
     key=["session"],
 )

@@ -14,6 +14,7 @@ from laconic.files.zips import Member
 
 FORMAT = 1
 DESCRIPTOR, PROTOCOL, CHECKSUMS = "datapackage.json", "protocol.json", "SHA256SUMS"
+AT_OPENING = "protocol-at-opening.toml"
 
 ESCAPING = (
     "Typed text has an apostrophe added where it would be run as a formula, or taken for a number, a date or a missing "
@@ -40,11 +41,14 @@ codebook.csv      every column of every table
 protocol.json     the study's design, texts, classes and byte encoder
 datapackage.json  the same tables as a Frictionless data package, with their row counts
 SHA256SUMS        checksums, for: sha256sum -c SHA256SUMS
+{at_opening}
 {images}
 
 Tables are UTF-8, with commas. Times are UTC. The results rest on the trials whose `counted` is TRUE.
 {escaping}
 """
+WITH_PROTOCOL = f"\n{AT_OPENING} is the design as it stood before any data, byte for byte as Laconic recorded it.\n"
+WITHOUT_PROTOCOL = "\nNo protocol was recorded at opening. protocol.json holds the design as it is now.\n"
 SIMULATED = "\nSIMULATED: bots, not people, took part in this study.\n"
 WITH_IMAGES = """photos/           the originals. Their credits and licences, in photos.csv, cover images/ too.
 images/           the minimal images, at their own size
@@ -64,6 +68,7 @@ def members(
     tables: Iterable[Table],
     gather: Callable[[], tuple[dict[str, Any], Sequence[Written]]],
     files: Iterable[tuple[str, bytes]] | None,
+    at_opening: str,
 ) -> Iterator[Member]:
     """The package's files. `gather` gives the protocol and the tables. The checksums come last, as they cover all."""
     codebook, now = codebook_csv(tables), datetime.now(UTC)
@@ -78,8 +83,10 @@ def members(
         resources.append(_resource(table.file_name, digest, path.stat().st_size) | _tabular(table) | {"rows": rows})
     documents = {
         PROTOCOL: _json(protocol),
-        "README.txt": _readme(protocol, written, files is not None, now),
+        "README.txt": _readme(protocol, written, files is not None, bool(at_opening), now),
     }
+    if at_opening:
+        documents[AT_OPENING] = at_opening.encode()
     for name, content in chain(documents.items(), files or []):
         yield name, content
         sums.append(f"{hashlib.sha256(content).hexdigest()}  {name}\n")
@@ -137,7 +144,9 @@ def _field(column: Column) -> dict[str, Any]:
     return column._asdict() | details.get(column.type, {})
 
 
-def _readme(protocol: dict[str, Any], written: Sequence[Written], with_images: bool, now: datetime) -> bytes:
+def _readme(
+    protocol: dict[str, Any], written: Sequence[Written], with_images: bool, has_protocol: bool, now: datetime
+) -> bytes:
     return README.format(
         name=protocol["name"],
         now=now,
@@ -145,5 +154,6 @@ def _readme(protocol: dict[str, Any], written: Sequence[Written], with_images: b
         + "".join(f"\nUNFINISHED: {gap}\n" for gap in protocol["unfinished"]),
         tables="\n".join(f"{table.file_name} (rows: {rows:,})\n    {table.description}" for table, _, rows in written),
         images=WITH_IMAGES if with_images else WITHOUT_IMAGES,
+        at_opening=WITH_PROTOCOL if has_protocol else WITHOUT_PROTOCOL,
         escaping=ESCAPING,
     ).encode()

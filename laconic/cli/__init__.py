@@ -16,6 +16,7 @@ COMMANDS = {
     "reduce": ("reduce", "Write one reduced image of a photo."),
     "baseline": ("baseline", "Fit a simple classifier and print its accuracy."),
     "import": ("import_photos", "Import labelled photos into a collection."),
+    "study": ("study", "Show a study as a file, or create, open, watch and close one."),
     "simulate": ("simulate", "Send bot participants through a study."),
     "results": ("results", "Compute a study's results, and write its figures and tables."),
     "export": ("export", "Write a study's data as tables or as one bundle."),

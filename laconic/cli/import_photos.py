@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from laconic.cli import import_text
-from laconic.cli.site import open_site
+from laconic.cli.site import find_user, open_site
 from laconic.core.errors import LaconicError
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def command(
     if not dry_run:
         load_starter()  # a new site has no classes until then
     target = Collection.objects.filter(name__iexact=name).first()
-    user = _user(owner)
+    user = find_user(owner)
     class_set, mapping = _classes(target, classes, new_classes)
     listing = plans.read_for(on_disk(with_idx_labels(paths)), choices, mapping)
     if listing.is_idx and not (target or classes or new_classes):
@@ -149,14 +149,6 @@ def _name(text: str) -> str:
     if not 0 < len(name := text.strip()) <= 100:
         raise LaconicError(f"A name has from 1 to 100 characters: “{text}” will not do.")
     return name
-
-
-def _user(name: str | None) -> Any:
-    from django.contrib.auth.models import User
-
-    if name and not User.objects.filter(username=name).exists():
-        raise LaconicError(f"There is no user “{name}”.")
-    return User.objects.get(username=name) if name else None
 
 
 def _classes(

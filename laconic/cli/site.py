@@ -13,6 +13,8 @@ from laconic.site import migrating
 from laconic.site.drives import refuse_network_drive
 
 if TYPE_CHECKING:
+    from django.contrib.auth.models import User
+
     from experiments.models import Study
 
 
@@ -34,6 +36,14 @@ def find_study(slug: str) -> "Study":
     if known := ", ".join(Study.objects.values_list("slug", flat=True)[:30]):
         raise LaconicError(f"There is no study “{slug}”. The newest are: {known}.")
     raise LaconicError("This site has no studies. Check LACONIC_DATA_DIR and DATABASE_URL.")
+
+
+def find_user(name: str | None) -> "User | None":
+    from django.contrib.auth.models import User
+
+    if name and not User.objects.filter(username=name).exists():
+        raise LaconicError(f"There is no user “{name}”.")
+    return User.objects.get(username=name) if name else None
 
 
 def work_through(study: "Study", kinds: Sequence[str], doing: str) -> None:

@@ -15,10 +15,12 @@ WORDS_FOR_BLANK = {"photos_per_class": "all", "judgements_wanted": "unlimited"}
 HEADINGS = {
     "trials_per_person": "Trials",
     "factors": "Factors and groups",
+    "exclusion_rules": "The flags that exclude a participant, with their limits",
     "machines_see_square": "What classifiers are shown and told. An empty text stands for the usual one.",
     "consent_text": "What participants read",
     "platform": "Recruitment",
     "classifiers": "Classifiers, and the collection that probes and baselines learn from",
+    "protocol": "Not settings: the record of the opening. Whoever breaks a rule under excluded_for is left out.",
     "fingerprint": "Not settings: a draft made from this file says so if its classes or photos differ.",
 }
 WIDEST_LIST = 90  # characters on one line

@@ -7,6 +7,7 @@ from django.conf import settings
 from experiments.domain.design import studies
 from experiments.domain.design.readiness import assess, recruitment_notes
 from experiments.domain.monitoring import watching
+from experiments.domain.monitoring.exclusion_rules import apply_rules
 from experiments.domain.monitoring.machine_work import is_stalled, machine_work
 from experiments.domain.play import platforms, sessions
 from experiments.domain.play.capacity import still_needed
@@ -24,6 +25,7 @@ def status_of(study: Study, site_root: str = "") -> dict[str, Any]:
         size |= {"judgements": 0, "judgements_wanted": wanted}
     else:
         sessions.abandon_idle_trials()
+        apply_rules(study)
         covered = watching.coverage(study)
         size = {"obstacles": [], "notes": list(recruitment_notes(study)), "still_needed": still_needed(study)}
         size |= {"judgements": covered.judgements, "judgements_wanted": covered.wanted}
@@ -35,6 +37,7 @@ def status_of(study: Study, site_root: str = "") -> dict[str, Any]:
         "is_simulated": study.is_simulated,
         "opened_at": study.opened_at and study.opened_at.isoformat(),
         "closed_at": study.closed_at and study.closed_at.isoformat(),
+        "protocol_sha256": study.protocol.sha256 if hasattr(study, "protocol") else None,
         "links": {group: platforms.entry_url(study, root, group) for group in study.link_groups or [""]},
         **size,
         "participants": watching.turnout(study),

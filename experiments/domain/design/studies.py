@@ -12,7 +12,8 @@ from experiments.domain.base import jobs
 from experiments.domain.design.classifier_checks import classifier_problems
 from experiments.domain.design.layout import digests_of, plan_cells
 from experiments.domain.design.readiness import assess
-from experiments.models import Cell, Job, Observer, Study
+from experiments.domain.design.study_files import write_protocol
+from experiments.models import Cell, Job, Observer, Session, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import reduction_named
@@ -90,12 +91,14 @@ def open_study(study: Study) -> None:
     if not study.is_draft:
         return
     follow_classes(study)
-    if obstacles := assess(study).obstacles:
-        raise LaconicError(" ".join(obstacles))
+    readiness = assess(study)
+    if readiness.obstacles:
+        raise LaconicError(" ".join(readiness.obstacles))
     record_plugins(study)
     _lay_out(study, plan_cells(study))
     study.status, study.opened_at, study.encoder = Study.Status.OPEN, timezone.now(), ENCODER
     study.save()
+    write_protocol(study, readiness.participants)
     photos = study.cells.values_list("photo", flat=True).distinct().order_by("photo")
     jobs.enqueue(Job(kind=Job.Kind.LADDERS, study=study, photo_id=photo) for photo in photos)
     jobs.enqueue(Job(kind=Job.Kind.PREPARE, study=study, observer=observer) for observer in study.observers.all())
@@ -157,6 +160,9 @@ def copy_study(study: Study, owner: Any, simulated: bool = False) -> Study:
     # Images that bots found are never put before people.
     is_simulated = simulated or bool(study.source and study.source.is_simulated)
     copy = Study(name=name, slug=free_slug(name), owner=owner, is_simulated=is_simulated, **kept)
+    if simulated:  # bots do not wait as people do, so this rule would exclude them all
+        rules = study.exclusion_rules.items()
+        copy.exclusion_rules = {flag: limits for flag, limits in rules if flag != Session.Reason.INHUMAN_SPEED}
     follow_classes(copy)
     copy.save()
     set_observers(copy, list(study.observers.all()))

@@ -33,7 +33,7 @@ class Owed(NamedTuple):
 
 
 def owed(study: Study, rate: Decimal) -> Owed:
-    waiting = participants(study).filter(status=Session.Status.COMPLETED, is_excluded=False, bonus=None)
+    waiting = participants(study).filter(status=Session.Status.COMPLETED, bonus=None)
     statuses, found = statuses_of(study), Owed([], [])
     for row in payments(waiting.order_by("pk"), rate) if rate else []:
         if row.bonus and (reason := _why_not_payable(row.session.platform_id.lower(), statuses)):

@@ -18,7 +18,8 @@ GROUPS = {
     "screened_out": "Screened out",
     "began": "Began",
     "withdrew": "Withdrew their data",
-    "excluded": "Excluded by the researcher",
+    "by_rule": "Excluded by a rule",
+    "by_hand": "Excluded by the researcher",
     "no_trials": "Ended no main trial",
     "analysed": "Analysed",
 }
@@ -28,23 +29,28 @@ def participant_flow(study: Study) -> dict[str, Any]:
     counted = set(Trial.objects.counted().filter(session__study=study).values_list("session", flat=True).distinct())
     flags = flags_by_session(participants(study))
     tally: Counter[str] = Counter()
-    reasons: Counter[str] = Counter()
-    for session in participants(study).only("status", "withdrawn_at", "is_excluded", "exclusion_reason"):
+    reasons: dict[str, Counter[str]] = {"by_rule": Counter(), "by_hand": Counter()}
+    fields = "status", "withdrawn_at", "is_excluded", "exclusion_reason", "rule_broken"
+    for session in participants(study).only(*fields):
         fate = _fate(session, session.pk in counted)
         tally.update(["arrived", fate] + ([] if fate in TURNED_BACK else ["began"]))
-        if fate == "excluded":
-            reasons[session.get_exclusion_reason_display()] += 1
+        if fate in reasons:
+            tally["excluded"] += 1
+            reasons[fate][session.why_excluded] += 1
         if fate == "analysed":
             tally["unfinished"] += session.status == Session.Status.PLAYING
+            tally["overruled"] += bool(session.rule_broken)
             tally["flagged"] += bool(flags.get(session.pk))
-    counts = {name: tally[name] for name in (*GROUPS, "unfinished", "flagged")}
-    return counts | {"reasons": reasons.most_common(), "trials": _trials(study)}
+    counts = {name: tally[name] for name in (*GROUPS, "excluded", "unfinished", "overruled", "flagged")}
+    why = {"reasons": reasons["by_hand"].most_common(), "rule_reasons": reasons["by_rule"].most_common()}
+    return counts | why | {"has_rules": bool(study.exclusion_rules), "trials": _trials(study)}
 
 
 def flow_table(flow: dict[str, Any]) -> list[dict[str, Any]]:
     if not flow["arrived"]:
         return []
-    return [{"group": text, "participants": flow[name], "is_stage": name in STAGES} for name, text in GROUPS.items()]
+    groups = {name: text for name, text in GROUPS.items() if name != "by_rule" or flow["has_rules"]}
+    return [{"group": text, "participants": flow[name], "is_stage": name in STAGES} for name, text in groups.items()]
 
 
 def _fate(session: Session, has_counted_trials: bool) -> str:
@@ -54,7 +60,7 @@ def _fate(session: Session, has_counted_trials: bool) -> str:
     if session.withdrawn_at and session.exclusion_reason != Session.Reason.NOT_SENT:
         return "withdrew"
     if session.is_excluded:
-        return "excluded"
+        return f"by_{session.excluded_by}"
     return "analysed" if has_counted_trials else "no_trials"
 
 

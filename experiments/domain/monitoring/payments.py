@@ -28,13 +28,13 @@ class Payment(NamedTuple):
 
 
 def payments(sessions: QuerySet[Session], rate: Decimal) -> list[Payment]:
-    """The rate is the bonus for 100 points. Only a completed session that is not excluded earns one."""
+    """The rate is the bonus for 100 points. Only a completed session that was not excluded by hand earns one."""
     # First, so that nobody is listed as finished with the points of earlier.
     listed = list(sessions.defer("answers", "tally", "flags_at_withdrawal", "token", "key"))
     conduct_of, found = conduct(sessions), []
     for session in listed:
         points, flags = conduct_of.get(session.pk) or Conduct(0, [])
-        earning = max(0, points) if session.status == Session.Status.COMPLETED and not session.is_excluded else 0
+        earning = max(0, points) if session.status == Session.Status.COMPLETED and not session.forfeits_bonus else 0
         bonus = (rate * earning / 100).quantize(CENT, ROUND_HALF_UP)
         ended_at = session.answered_at or session.finished_at or session.last_trial_at
         seconds = round((ended_at - session.started_at).total_seconds())

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
+from experiments.domain.monitoring.exclusion_rules import apply_rules
 from experiments.domain.results import cross_classification
 from experiments.models import LadderScores, MachineResult, Study
 
@@ -46,5 +47,6 @@ def gaps(study: Study) -> list[str]:
 
 def ask_and_list_gaps(study: Study) -> list[str]:
     """People's images change as they play, so verdicts on them are asked for only when somebody wants them."""
+    apply_rules(study)
     cross_classification.queue_missing(study)
     return gaps(study)

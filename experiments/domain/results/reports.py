@@ -15,6 +15,8 @@ from django.template.loader import render_to_string
 from django.utils.text import get_text_list
 
 from experiments.domain.base import jobs
+from experiments.domain.monitoring.exclusion_rules import apply_rules
+from experiments.domain.play.flags import rules_in_words
 from experiments.domain.play.sessions import abandon_idle_trials
 from experiments.domain.results.example_ladders import with_images
 from experiments.domain.results.splits import answer_groups
@@ -52,10 +54,11 @@ def basis_of(study: Study) -> str:
     # A cross-test's results name its source's images, and mark the provisional ones.
     studies = [study, *cross_tests(study), *([study.source] if study.source else [])]
     sessions = Session.objects.filter(study__in=studies, is_preview=False)
+    fates = "pk", "status", "is_excluded", "exclusion_reason", "rule_broken", "withdrawn_at"
     growth = Count("pk"), Max("pk")
     parts = [
         version("laconic-images"),
-        list(sessions.order_by("pk").values_list("pk", "status", "is_excluded", "exclusion_reason", "withdrawn_at")),
+        list(sessions.order_by("pk").values_list(*fates)),
         Trial.objects.filter(session__in=sessions).exclude(outcome=Trial.UNDER_WAY).aggregate(*growth),
         LadderScores.objects.filter(observer__study=study).aggregate(*growth),
         MachineResult.objects.filter(observer__study__in=studies).aggregate(*growth),
@@ -73,6 +76,7 @@ def verdict_count(study: Study) -> int:
 def state_of(study: Study) -> State:
     """The latest results. If they are behind the data, a worker is asked for new ones."""
     abandon_idle_trials()
+    apply_rules(study)
     # The job is read first: one that ends between the two reads then leaves its report to be seen.
     job = _last_job(study)
     report, basis = Report.objects.filter(study=study).first(), basis_of(study)
@@ -150,6 +154,7 @@ def methods(study: Study, report: Report, measure: str = "") -> str:
     context = {"study": study, "facts": report.facts, "terms": terms, "cross_tests": list(cross_tests(study))}
     reductions = [study.reduction(name) for name in study.reductions]
     context["graded"] = [reduction for reduction in reductions if isinstance(reduction, Graded)]
+    context["rules"] = rules_in_words(study)
     context["measures"] = _measures_in_words(reductions, measure)
     return " ".join(render_to_string("results/methods.txt", context).split())
 

@@ -12,6 +12,7 @@ from experiments.views.base.errors import trouble
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "tsv": "text/tab-separated-values; charset=utf-8",
+    "toml": "application/toml",
     "txt": "text/plain; charset=utf-8",
     "pdf": "application/pdf",
     "svg": "image/svg+xml",

@@ -35,7 +35,7 @@ def erase(request: HttpRequest) -> HttpResponse:
             messages.error(request, "Nobody was ticked, so nothing was erased.")
             return redirect("erase")
         for session in chosen:
-            if reason == Session.Reason.NOT_SENT and not session.is_excluded:
+            if reason == Session.Reason.NOT_SENT and not session.forfeits_bonus:
                 sessions.exclude(session, reason)  # so that the Methods text does not say that they withdrew
             sessions.withdraw(session)
             if "forget_id" in request.POST:

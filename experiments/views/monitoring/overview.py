@@ -15,6 +15,7 @@ from experiments.domain.base import jobs
 from experiments.domain.design import studies
 from experiments.domain.design.readiness import assess, recruitment_notes
 from experiments.domain.monitoring import watching
+from experiments.domain.monitoring.exclusion_rules import apply_rules
 from experiments.domain.monitoring.machine_work import is_stalled, machine_jobs, machine_work
 from experiments.domain.monitoring.payments import payments
 from experiments.domain.play import platforms, sessions
@@ -61,6 +62,7 @@ def _news(study: Study) -> dict[str, Any]:
         is_loading = any(each.unfinished for each in work)
         return news | {"sized": study, "readiness": assess(study), "is_settled": not is_loading}
     sessions.abandon_idle_trials()
+    apply_rules(study)
     latest = list(watching.participants(study).order_by("-pk").values_list("pk", flat=True)[:LATEST_SHOWN])
     return news | {
         "turnout": watching.turnout(study),

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from experiments.domain.base.access import owns
 from experiments.domain.base.seen import Stale, check_unchanged
 from experiments.domain.monitoring import watching
+from experiments.domain.monitoring.exclusion_rules import apply_rules
 from experiments.domain.monitoring.payments import payments
 from experiments.domain.play import sessions
 from experiments.domain.play.flags import flags_by_session
@@ -44,6 +45,7 @@ def _cleaned(form: forms.Form) -> dict:
 @study_view
 @never_cache
 def participants(request: HttpRequest, study: Study) -> HttpResponse:
+    apply_rules(study)
     search, is_owner, groups = _cleaned(SearchForm(request.GET)), owns(request.user, study), watching.groups()
     chosen = watching.participants(study).filter(groups.get(search["show"], Q())).order_by("-pk")
     if text := search["q"]:
@@ -86,6 +88,9 @@ def _decide(request: HttpRequest, session: Session, data: dict) -> None:
     if data["include"]:
         sessions.include(session)
         messages.success(request, f"{session} counts again.")
+    elif session.excluded_by == "rule":  # they stay excluded by the rule, and a reason by hand decides only the bonus
+        sessions.exclude(session, data["reason"], session.exclusion_note)
+        messages.success(request, f"{session} {'gets no' if session.forfeits_bonus else 'keeps their'} bonus.")
     else:
         sessions.exclude(session, data["reason"], data["note"])
         messages.success(request, f"{session} is excluded. Their trials are kept, and their slots are free for others.")

@@ -16,6 +16,7 @@ from experiments.domain.monitoring import bonuses
 from experiments.domain.monitoring.payments import payment_list
 from experiments.domain.monitoring.platform_list import statuses_of
 from experiments.models import Study
+from experiments.models.trials import FORFEITS_BONUS
 from experiments.views.base.downloads import attachment
 from experiments.views.base.guards import owner_view
 from laconic.core.errors import LaconicError
@@ -67,7 +68,7 @@ def payment(request: HttpRequest, study: Study) -> HttpResponse:
     files = study.bonus_files.order_by("-pk").annotate(
         people=Count("bonuses"),
         total=Sum("bonuses__amount"),
-        excluded=Count("bonuses", filter=Q(bonuses__session__is_excluded=True)),
+        excluded=Count("bonuses", filter=Q(bonuses__session__in=study.sessions.filter(FORFEITS_BONUS))),
     )
     context = {
         "study": study,

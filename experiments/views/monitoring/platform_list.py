@@ -86,7 +86,7 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _group(name: str, members: list[Session]) -> Group:
-    undecided_first = sorted(members, key=lambda session: (bool(session.withdrawn_at), session.is_excluded))
+    undecided_first = sorted(members, key=lambda session: (bool(session.withdrawn_at), session.forfeits_bonus))
     rows = [Row(session, outcome_of(session)) for session in undecided_first[:MOST_AT_ONCE]]
     return Group(name, *GROUPS[name], rows, len(members))
 
@@ -96,7 +96,7 @@ def _group(name: str, members: list[Session]) -> Group:
 def exclude(request: HttpRequest, study: Study) -> HttpResponse:
     if (reason := request.POST.get("reason")) not in Reason.values:
         raise BadRequest("An exclusion needs a reason.")
-    chosen = list(ticked(request, participants(study)).filter(is_excluded=False))
+    chosen = [session for session in ticked(request, participants(study)) if not session.forfeits_bonus]
     for session in chosen:
         sessions.exclude(session, reason)
     if chosen:

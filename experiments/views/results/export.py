@@ -9,6 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from experiments.domain.base.access import studies_for
+from experiments.domain.monitoring.exclusion_rules import apply_rules
 from experiments.domain.results.completeness import ask_and_list_gaps
 from experiments.domain.results.export.bundle import bundle_chunks, bundle_file_name
 from experiments.domain.results.export.tables import row_counts, stem, table_file_name, tables_of, write_table
@@ -46,6 +47,7 @@ def table(request: HttpRequest, study: Study, name: str) -> FileResponse:
     """Sent with its length, so that a browser knows a broken download from a whole one."""
     if not (chosen := tables_of(study).get(name)):
         raise Http404
+    apply_rules(study)
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     rows = write_table(study, chosen, file)
     file.seek(0)

@@ -8,8 +8,8 @@ from django.conf import settings
 # By the name of the URL that they post to or, where that is their own page, by their template.
 OVERWRITE_NOTHING = {
     # They make something new.
-    "studies/new.html", "study_copy", "study_preview", "collections/new.html", "classes/new.html",
-    "collections/upload.html", "challenge/page.html", "screen_collection",
+    "studies/new.html", "studies/upload.html", "study_copy", "study_preview", "collections/new.html",
+    "classes/new.html", "collections/upload.html", "challenge/page.html", "screen_collection",
     # They name the one thing that they act on, and the domain refuses if it has since come into use.
     "study_members", "study_delete", "delete_class_set",
     # They name each participant or file that they act on, and leave alone what a colleague has decided.

@@ -7,6 +7,7 @@ from typing import Any
 
 from experiments.domain.base import store
 from experiments.domain.base.snapshot import snapshot
+from experiments.domain.monitoring.exclusion_rules import apply_rules
 from experiments.domain.results.export.protocol import protocol
 from experiments.domain.results.export.tables import stem, tables_of, write_table
 from experiments.models import Study
@@ -26,8 +27,9 @@ def bundle_chunks(study: Study, with_images: bool = True) -> Iterator[bytes]:
     with TemporaryDirectory(prefix="laconic-export-") as name:
         folder, tables = Path(name), tables_of(study).values()
         files = _files(study, folder) if with_images else None
+        at_opening = study.protocol.text if hasattr(study, "protocol") else ""
         try:
-            yield from zip_chunks(package.members(tables, lambda: _gather(study, folder), files))
+            yield from zip_chunks(package.members(tables, lambda: _gather(study, folder), files, at_opening))
         except FileNotFoundError as error:
             raise LaconicError(f"The photo store lacks a file that the bundle needs: {error}") from error
 
@@ -35,6 +37,7 @@ def bundle_chunks(study: Study, with_images: bool = True) -> Iterator[bytes]:
 def _gather(study: Study, folder: Path) -> tuple[dict[str, Any], list[package.Written]]:
     """The tables show one moment. They go to disk first, so that a slow download holds no transaction open."""
     written = []
+    apply_rules(study)
     with snapshot():
         study.refresh_from_db()
         for table in tables_of(study).values():

@@ -26,10 +26,10 @@ def sessions(study: Study) -> Iterator[tuple[Any, ...]]:
                 outcome_of(session),
                 bool(session.withdrawn_at),
                 session.is_excluded,
-                session.get_exclusion_reason_display(),
+                session.why_excluded,
             ),
             *(" | ".join(flags.get(session.pk, [])), session.consent_version, *tallies.get(session.pk, (0, 0, 0))),
-            *(session.started_at, session.finished_at),
+            *(session.started_at, session.finished_at, session.excluded_by, session.rule_broken),
         )
 
 
