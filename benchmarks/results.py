@@ -1,6 +1,6 @@
 """Times the results page and the worker's job behind it, on an invented study with a cross-test.
 
-    python -m benchmarks.results [--people 500] [--photos 300] [--postgres]
+    python -m benchmarks.results [--people 500] [--photos 300] [--factor] [--postgres]
 
 Nothing is rendered or classified: the rows are drawn at random, in the shapes and numbers of a real study's.
 """
@@ -155,7 +155,21 @@ def text(setting: list[int]) -> str:
     return ",".join(map(str, setting))
 
 
-def fill(people: int, photos: int) -> None:
+def add_factor(study: Any, cells: list[Any]) -> None:
+    """Pairs of photos become the two versions of an item."""
+    from experiments.models import Cell
+    from laconic.core.factors import condition_of
+
+    study.factors = [{"attribute": "orientation", "baseline": "upright", "is_between": False}]
+    study.save()
+    for cell in cells:
+        item, version = divmod(cell.photo_id, 2)
+        cell.item, cell.attributes = str(item), {"orientation": ("upright", "inverted")[version]}
+        cell.condition = condition_of(cell.attributes, study.design_factors)
+    Cell.objects.bulk_update(cells, ["item", "attributes", "condition"], batch_size=200)
+
+
+def fill(people: int, photos: int, has_factor: bool) -> None:
     from django.db import transaction
 
     with transaction.atomic():
@@ -163,6 +177,8 @@ def fill(people: int, photos: int) -> None:
         add_people(study, cells, people)
         add_machines(study, cells)
         add_cross_classification(study, cells, people // 2)
+        if has_factor:
+            add_factor(study, cells)
 
 
 def measure() -> None:
@@ -204,6 +220,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--people", type=int, default=500)
     parser.add_argument("--photos", type=int, default=300)
+    parser.add_argument("--factor", action="store_true", help="split the results by a factor with two values")
     parser.add_argument("--postgres", action="store_true", help="on a throwaway server, instead of SQLite")
     options = parser.parse_args()
     with ExitStack() as stack:
@@ -222,7 +239,7 @@ def main() -> None:
 
         django.setup()
         call_command("migrate", verbosity=0)
-        fill(options.people, options.photos)
+        fill(options.people, options.photos, options.factor)
         measure()
 
 

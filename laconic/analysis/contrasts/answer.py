@@ -38,10 +38,11 @@ def _sentences(rows: Sequence[Row], value: str, is_by_photo: bool, names: Mappin
             claim = f"{first['name']} {need} {_size(first)} the {first['unit']}{_interval(first, '95% interval ')}"
         yield "; ".join([f"{lead}, {claim}", *(f"{row['name']} {_size(row)}{_interval(row)}" for row in rest)]) + "."
     for row in (row for row in own if row["accuracy_difference_low"] is not None):
-        if row["accuracy_difference_low"] > 0 or row["accuracy_difference_high"] < 0:
+        is_care = row["finding"] == Finding.MAY_BE_CARE
+        if is_care or row["accuracy_difference_low"] > 0 or row["accuracy_difference_high"] < 0:
             way = "more" if row["accuracy_difference"] > 0 else "less"
             shares = f"{row['accuracy']:.0%} against {row['accuracy'] - row['accuracy_difference']:.0%}"
-            doubt = ", so this may be a difference in care and not in sight" * (row["finding"] == Finding.MAY_BE_CARE)
+            doubt = ", so this may be a difference in care and not in sight" * is_care
             yield f"{who.capitalize()} are {way} accurate there ({shares}){doubt}."
     if unsure := those(Finding.MAY_BE_CHANCE):
         yield f"For {listed(unsure)}, the data can’t tell whether sight differs."

@@ -17,6 +17,8 @@ from laconic.core.matched import Climbs
 
 # Right guesses are summed in this many bins of their amount, so that a resample can drop the costliest.
 BINS = 32
+# Waiting longer buys accuracy. A unit of log odds is allowed to cost this many standard deviations of the log amount.
+PRICE_OF_CARE = 1
 
 
 class Sides(NamedTuple):
@@ -87,9 +89,20 @@ def people_on_ladders(sides: Sides, recognised: np.ndarray, amounts: Floats) -> 
     plain, trimmed, *shares = sides.resample(sparse.hstack([np.ones((shape[0], 1)), *binned]), statistic)
     estimate, gain = _holding_both(_symmetric(plain), _symmetric(trimmed)), _difference(*shares)
     finding = _finding(estimate)
-    if (finding == Finding.HIGHER and gain.low > 0) or (finding == Finding.LOWER and gain.high < 0):
+    bought = _cost_of_care(sides.is_compared, recognised, logs)
+    if (finding == Finding.HIGHER and estimate.low < bought) or (finding == Finding.LOWER and estimate.high > bought):
         finding = Finding.MAY_BE_CARE
     return Contrast(_from_logs(estimate), finding, gain)
+
+
+def _cost_of_care(is_compared: np.ndarray, recognised: np.ndarray, logs: Floats) -> float:
+    """The most that the compared side may have paid for its gain in accuracy, as a log ratio. Negative for a loss.
+
+    `logs` has a value for each right guess."""
+    sides = (~is_compared, is_compared)
+    odds = [(recognised[side].sum() + 0.5) / ((~recognised[side]).sum() + 0.5) for side in sides]
+    spread = np.sqrt(np.mean([logs[side[recognised]].var() for side in sides]))
+    return float(PRICE_OF_CARE * spread * np.log(odds[1] / odds[0]))
 
 
 def machine_on_ladders(sides: Sides, climbs: Climbs, amounts: Floats, wanted: float) -> Contrast:

@@ -18,7 +18,7 @@ class Finding(StrEnum):
     HIGHER = "higher"
     LOWER = "lower"
     MAY_BE_CHANCE = "may_be_chance"
-    MAY_BE_CARE = "may_be_care"  # the side that needs more is the more accurate too
+    MAY_BE_CARE = "may_be_care"  # the side that needs more is the more accurate too, by enough to explain it
     TOO_LITTLE_DATA = "too_little_data"  # for an interval
     NOT_COMPARABLE = "not_comparable"
 
