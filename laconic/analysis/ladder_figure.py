@@ -15,7 +15,7 @@ TITLE, CAPTION = 0.17, 0.34  # inches above and below a row
 
 def ladders(sheet: Sheet, table: pd.DataFrame) -> None:
     """From a table with the columns reduction, step, description and image."""
-    width, across = (NARROW, 4) if sheet.narrow else (WIDE, 7)
+    width, across = (NARROW, 4) if sheet.narrow else (WIDE, 8)
     parts = list(table[table["step"] > 0].groupby("reduction", sort=False))
     sheet.figure.set_size_inches(width, len(parts) * (width / across + TITLE + CAPTION))
     grid = sheet.figure.subplots(len(parts), across, squeeze=False)

@@ -38,3 +38,7 @@ def test_at_fixed_levels_too_and_with_an_exposure_time(site):
     found = pd.read_csv(site.folder / "out" / "thresholds.csv", index_col="observer")
     assert found.loc["keen", "factor"] == pytest.approx(1, abs=0.2)
     assert found["trials"].tolist() == [320] * 3
+    site.run("laconic", "simulate", "test", "--url", site.url)  # by the throw of a die
+    right = "SELECT AVG(CASE outcome WHEN 'right' THEN 1.0 ELSE 0 END) FROM experiments_trial t, experiments_cell c"
+    right += " WHERE c.id = t.cell_id AND c.study_id = 3 AND origin "
+    assert site.sql(right + "< 'level-07'")[0][0] < 0.55 < 0.65 < site.sql(right + "> 'level-14'")[0][0]

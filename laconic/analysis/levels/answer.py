@@ -6,8 +6,8 @@ from laconic.analysis.answer import Row, Verdict, listed, times
 from laconic.analysis.terms import BOTS, FEWEST, HUMANS
 from laconic.core.reductions.measures import RATIO
 
-# A ceiling this far below people's is pointed out, since a low one makes a threshold easier to reach.
-NOTABLE_SHORTFALL = 0.1
+# A ceiling this far from people's is pointed out, since a low one makes a threshold easier to reach.
+NOTABLE_DIFFERENCE = 0.1
 
 
 def in_words(rows: Sequence[Row], names: Mapping[str, str], who: str = "people") -> list[str]:
@@ -15,19 +15,24 @@ def in_words(rows: Sequence[Row], names: Mapping[str, str], who: str = "people")
     whose = f"{who}’" if who.endswith("s") else f"{who}’s"
     people = next((row for row in rows if row["observer"] in (HUMANS, BOTS)), None)
     machines = [dict(row, name=names[row["observer"]]) for row in rows if row is not people]
-    sentences = _comparisons(sorted(machines, key=lambda row: row["factor"] or 0), whose)
+    weak = [row for row in machines if row["verdict"] == Verdict.NEVER_AS_ACCURATE]
+    compared = sorted((row for row in machines if row["factor"] and row not in weak), key=lambda row: row["factor"])
+    sentences = _comparisons(compared, whose)
+    if weak:
+        best = listed([f"{row['name']} (at best {row['ceiling']:.0%})" for row in weak])
+        sentences.append(f"{best} never get{'s' * (len(weak) == 1)} as accurate as {who} are at their threshold.")
     if any(row["verdict"] == Verdict.TOO_LITTLE_DATA for row in machines):
         sentences.append(f"It is too early to compare: that takes {FEWEST} {who}.")
-    alone = [(f"{row['name']}’s", row) for row in machines if row["factor"] is None]
+    alone = [(f"{row['name']}’s", row) for row in machines if row["factor"] is None and row not in weak]
     sentences += [_threshold(owner, row) for owner, row in ([(whose.capitalize(), people)] if people else []) + alone]
-    if any(row["factor_bound"] for row in machines):
+    if any(row["factor_bound"] for row in compared):
         sentences.append("A factor is a bound where a threshold lies outside the levels shown.")
     if people and people["ceiling"] and people["bound"] != "at_least":
-        fitted = [row for row in machines if row["ceiling"] and row["factor"] and row["bound"] != "at_least"]
-        if low := [row for row in fitted if row["ceiling"] < people["ceiling"] - NOTABLE_SHORTFALL]:
-            ceilings = listed([f"{row['ceiling']:.0%} for {row['name']}" for row in low])
+        fitted = [row for row in compared if row["ceiling"] and row["bound"] != "at_least"]
+        if unlike := [row for row in fitted if abs(row["ceiling"] - people["ceiling"]) > NOTABLE_DIFFERENCE]:
+            ceilings = listed([f"{row['ceiling']:.0%} for {row['name']}" for row in unlike])
             sentences.append(
-                f"A threshold is halfway to one’s own ceiling: {people['ceiling']:.0%} for {who}, but only {ceilings}."
+                f"A threshold is halfway to one’s own ceiling: {people['ceiling']:.0%} for {who}, but {ceilings}."
             )
     return sentences
 
@@ -36,7 +41,7 @@ def _comparisons(machines: Sequence[Row], whose: str) -> list[str]:
     sentences: list[str] = []
     for verdict in (Verdict.NEEDS_LESS, Verdict.NEEDS_MORE, Verdict.CANNOT_TELL):
         parts: list[str] = []
-        for row in (row for row in machines if row["verdict"] == verdict and row["factor"]):
+        for row in (row for row in machines if row["verdict"] == verdict):
             factor = f"{row['factor_bound'].replace('_', ' ')} {times(row['factor'])}×".strip()
             words = f"{row['name']} {factor}" if parts else f"{row['name']} needs {factor} {whose} {row['unit']}"
             if row["factor_low"] is not None and not row["factor_bound"]:

@@ -69,6 +69,7 @@ def tables(data: LevelData) -> dict[str, pd.DataFrame]:
             axis, suffix = axes[reduction], in_measure(choice)
             place = {"reduction": reduction, **axis._asdict()}
             fits = {observer: _fit(data, reduction, axis, observer, own) for observer, own in judged.items()}
+            _mark_low_ceilings(fits, data.people)
             amounts = _level_amounts(data, reduction, axis)
             rows.setdefault("thresholds" + suffix, []).extend(place | fit for fit in fits.values())
             rows.setdefault("curves" + suffix, []).extend(
@@ -140,6 +141,15 @@ def _fit(data: LevelData, reduction: str, axis: Axis, observer: str, own: pd.Dat
         "factor_bound": factor.bound,
         "verdict": verdict,
     }
+
+
+def _mark_low_ceilings(fits: dict[str, Row], people: str) -> None:
+    """A machine that is nearly blind reaches its own ceiling early, and must not be said to need less."""
+    if people in fits and fits[people]["bound"] != Bound.AT_LEAST:
+        at_threshold = (fits[people]["chance"] + fits[people]["ceiling"]) / 2
+        for fit in fits.values():
+            if fit["ceiling"] < at_threshold and fit["verdict"] in (Verdict.NEEDS_LESS, Verdict.CANNOT_TELL):
+                fit["verdict"] = Verdict.NEVER_AS_ACCURATE
 
 
 def _curve_of(fit: Row) -> Row:

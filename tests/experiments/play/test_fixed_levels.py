@@ -7,10 +7,11 @@ import pytest
 from experiments.domain.base import store
 from experiments.domain.play.assignment import next_trial
 from experiments.models import Trial
-from laconic.core.reductions import Grade, original, parse_setting
+from laconic.core.reductions import Grade, original, parse_setting, plugins
 from tests.experiments.play.conftest import Game
 from tests.experiments.play.test_balance import slots, together
 from tests.factories import join, make_study, play, run_jobs
+from tests.toy_reductions import Fog
 
 pytestmark = pytest.mark.django_db
 
@@ -111,3 +112,11 @@ def test_a_catch_trial_is_shown_for_long_enough_to_name(client):
         exposures[game.trial.cell.role] = game.state["exposure_ms"]
         game.act("guess", "lion")
     assert exposures == {"main": 17, "catch": 500}
+
+
+def test_a_plug_in_offers_all_its_levels_and_its_frames_outlast_it(monkeypatch):
+    monkeypatch.setenv(plugins.SETTING, "fog=tests.toy_reductions:Fog")
+    study = make_study(kind="fixed", reductions=["fog"], per_class=2, trials_per_person=6)
+    run_jobs()
+    monkeypatch.delenv(plugins.SETTING)
+    assert sorted(parse_setting(trial.setting).level for trial in play(study).trials.all()) == Fog.levels
