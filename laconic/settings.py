@@ -107,6 +107,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "experiments.views.play.game.shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "experiments.views.base.languages.one_language_a_request",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -157,5 +158,6 @@ LOGGING = {
 }
 
 LANGUAGE_CODE = os.environ.get("LACONIC_LANGUAGE", "en-gb")
-LOCALE_PATHS = [DATA_DIR / "locale"]
+# The site's own translations come before those that are shipped.
+LOCALE_PATHS = [DATA_DIR / "locale", PACKAGE.parent / "experiments" / "translations" / "locale"]
 TIME_ZONE = "UTC"

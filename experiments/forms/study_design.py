@@ -12,7 +12,7 @@ from experiments.domain.design.readiness import MAX_PHOTOS
 from experiments.domain.design.studies import EXITS, UNFROZEN
 from experiments.domain.play import platforms
 from experiments.forms.merging import MergingForm
-from experiments.models import Collection, Study
+from experiments.models import Collection, Study, languages
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import BUILT_IN, in_order, reduction_named, reduction_names, refusal
 
@@ -21,7 +21,7 @@ SECTIONS = {
                         "shows_descendants"),
     "Trials": ("trials_per_person", "judgements_wanted", "practice_trials", "catch_trials", "ladder_steps",
                "time_limit", "display_size", "bonus_per_100_points", "may_shrink", "feedback"),
-    "Texts": ("consent_text", "instructions_text", "debrief_text"),
+    "Texts": ("language", "consent_text", "instructions_text", "debrief_text"),
     "Recruitment": ("platform", "id_parameter", *EXITS, "requires_signed_links"),
 }  # fmt: skip
 
@@ -76,6 +76,9 @@ class DesignForm(MergingForm, forms.ModelForm):
         help_text="In your currency, such as 0.02. A trial earns up to 100 points. Participants are told of it."
     )
 
+    language = forms.ChoiceField(
+        help_text="Of all that participants see. On saving, the texts below follow it, unless you have edited them."
+    )
     consent_text = Text("Consent", "Add your institution, contact and ethics approval. Blank skips the step.", 12)
     instructions_text = Text("Instructions", "Shown beside the controls, the classes and the scoring rule.", 3)
     debrief_text = Text("Debrief", "Shown at the end.")
@@ -116,6 +119,9 @@ class DesignForm(MergingForm, forms.ModelForm):
     def __init__(self, user: Any, data: Any, study: Study) -> None:
         super().__init__(data, instance=study)
         fields: dict[str, Any] = self.fields
+        offered = dict.fromkeys([*languages.offered(), study.language])
+        fields["language"].choices = [(each, languages.described(each)) for each in offered]
+        fields["language"].error_messages["invalid_choice"] = f"Give one of {', '.join(offered)}."
         if study.source:
             del fields["collection"]
             fields["origins"].choices = ({name: name for name in study.origins} | origins_of(study.source)).items()

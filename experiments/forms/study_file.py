@@ -23,7 +23,7 @@ from experiments.domain.design.drafts import create_draft, usual_trials
 from experiments.forms.new_study import NewStudyForm
 from experiments.forms.study_settings import Settings
 from experiments.kinds import KINDS, LADDER
-from experiments.models import Study
+from experiments.models import Study, languages
 from laconic.core.errors import LaconicError
 
 
@@ -163,7 +163,8 @@ def _new_draft(design: dict[str, Any], user: Any, owner: Any) -> Study:
     _refuse(_form_problems(form))
     study = form.study()
     study.owner = owner
-    return create_draft(study)
+    # Given now, the language brings its default texts, and changes none that the design has.
+    return create_draft(study, design["language"] if design.get("language") in languages.offered() else None)
 
 
 def _collection_id(design: dict[str, Any], key: str, user: Any) -> int | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from experiments.domain.design import studies
 from experiments.domain.design.classifier_checks import chat_notices
+from experiments.domain.design.default_texts import follow_language
 from experiments.forms.study_classifiers import ClassifiersForm
 from experiments.forms.study_conditions import ConditionsForm
 from experiments.forms.study_design import DesignForm
@@ -20,6 +21,7 @@ from laconic.core.errors import LaconicError
 class Settings:
     def __init__(self, user: Any, data: Any, study: Study) -> None:
         self.study = copy(study)  # which takes the form's values as they are checked
+        self.earlier_language = study.language
         studies.follow_classes(self.study)
         self.design = DesignForm(user, data, self.study)
         self.questions = QuestionsForm(data, study)
@@ -43,6 +45,7 @@ class Settings:
             self.levels.apply_to(self.study)
         for name, value in self.prompts.cleaned_data.items():
             setattr(self.study, name, value)
+        follow_language(self.study, self.earlier_language)
         studies.follow_classes(self.study)
         return True
 

@@ -1,7 +1,18 @@
+from typing import NamedTuple
+
 from django.conf import settings
 from django.db import models
 
 from classifiers.mapping import ClassMapping
+from experiments.models.languages import parent_of
+
+
+class ShownClass(NamedTuple):
+    """A class as the participants of one language see it."""
+
+    name: str  # the one name that data has
+    shown_name: str
+    hint: str
 
 
 class ClassSet(models.Model):
@@ -34,6 +45,9 @@ class ClassSet(models.Model):
         classes = list(self.classes.all())
         return ClassMapping(tuple(c.name for c in classes), tuple(tuple(c.members) for c in classes))
 
+    def shown_in(self, language: str) -> list[ShownClass]:
+        return [each.shown_in(language) for each in self.classes.all()]
+
 
 class ImageClass(models.Model):
     class_set = models.ForeignKey(ClassSet, models.CASCADE, related_name="classes")
@@ -41,6 +55,7 @@ class ImageClass(models.Model):
     hint = models.CharField(max_length=60, blank=True, help_text="Shown under the name, such as “not sharks”.")
     position = models.PositiveIntegerField()
     members = models.JSONField(default=list, blank=True, help_text="ImageNet wnids.")
+    translations = models.JSONField(default=dict, db_default={}, blank=True)  # see languages.Translations
 
     class Meta:
         ordering = ["position", "pk"]
@@ -50,3 +65,11 @@ class ImageClass(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def translation(self, language: str) -> dict[str, str]:
+        return self.translations.get(language) or self.translations.get(parent_of(language), {})
+
+    def shown_in(self, language: str) -> ShownClass:
+        """What is not translated is shown as it is."""
+        translated = self.translation(language)
+        return ShownClass(self.name, translated.get("name") or self.name, translated.get("hint") or self.hint)

@@ -7,6 +7,7 @@ from django.db import models
 from classifiers import catalogue
 from experiments.kinds import KINDS, LADDER, StudyKind, kind_choices
 from experiments.models.classes import ClassSet
+from experiments.models.languages import ENGLISH, site_language
 from experiments.models.photos import Collection, Photo, PhotoFacts
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
@@ -105,6 +106,7 @@ class Study(models.Model):
     chat_question = models.TextField(blank=True)
 
     # What participants read. With no consent text there is no consent step.
+    language = models.CharField(max_length=20, default=site_language, db_default=ENGLISH)
     consent_text = models.TextField(blank=True)
     instructions_text = models.TextField(blank=True)
     debrief_text = models.TextField(blank=True)

@@ -1,10 +1,26 @@
-from django.utils.translation import gettext
+from django.utils.translation import gettext, override
 
 from experiments.kinds import KINDS
+from experiments.models import Study
+
+TEXTS = ("consent_text", "instructions_text", "debrief_text")
 
 
-def default_texts(kind: str) -> tuple[str, str, str]:
-    """Consent, instructions and debrief. The controls, the classes and the scoring rule are explained beside them."""
+def default_texts(kind: str, language: str) -> dict[str, str]:
+    """By their fields. The controls, the classes and the scoring rule are explained beside them."""
+    with override(language):
+        return dict(zip(TEXTS, _texts(kind), strict=True))
+
+
+def follow_language(study: Study, earlier_language: str) -> None:
+    """Texts that nobody has edited change to the study's new language."""
+    earlier, now = default_texts(study.kind, earlier_language), default_texts(study.kind, study.language)
+    for field in TEXTS:
+        if getattr(study, field) == earlier[field]:
+            setattr(study, field, now[field])
+
+
+def _texts(kind: str) -> tuple[str, str, str]:
     consent = gettext(
         "This is a study of how much of a picture people need to see in order to recognise it. You will look at "
         "pictures with much of their detail taken away, and say what they show.\n\n"

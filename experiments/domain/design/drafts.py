@@ -20,11 +20,11 @@ FIXED_LEVEL_PHOTOS, FIXED_LEVEL_JUDGEMENTS = 120, 2
 # What a cross-test keeps of its source, so that an image is judged as it was first seen, by people from the same pool.
 INHERITED: tuple[str, ...] = ("reductions", "display_size", "may_shrink", "platform", "id_parameter", "is_simulated")
 INHERITED += ("real_size", "real_size_unit")
-INHERITED += ("machines_see_square", "prompt_template", "class_prompts", "chat_question")
+INHERITED += ("language", "machines_see_square", "prompt_template", "class_prompts", "chat_question")
 
 
 @transaction.atomic
-def create_draft(study: Study) -> Study:
+def create_draft(study: Study, language: str | None = None) -> Study:
     """Completes and saves a study that has a name, a kind, an owner, and a collection or (a cross-test) a source."""
     if source := study.source:
         study.collection = source.collection
@@ -34,6 +34,7 @@ def create_draft(study: Study) -> Study:
         observers = list(source.observers.all())
     else:
         observers = [Observer(name=name) for name in DEFAULT_NETWORKS]
+    study.language = language or study.language
     follow_classes(study)
     photos = CROSS_TEST_PHOTOS if source else PHOTOS
     if study.traits.has_fixed_levels:
@@ -41,7 +42,8 @@ def create_draft(study: Study) -> Study:
         study.fixed_levels = {name: study.levels_of(name) for name in study.reductions}
     study.photos_per_class = ceil(photos / max(1, study.class_set.classes.count()))
     study.slug = free_slug(study.name)
-    study.consent_text, study.instructions_text, study.debrief_text = default_texts(study.kind)
+    for field, text in default_texts(study.kind, study.language).items():
+        setattr(study, field, text)
     study.trials_per_person = usual_trials(study)
     study.save()
     set_observers(study, [observer for observer in observers if not any(classifier_problems(study, [observer], set()))])

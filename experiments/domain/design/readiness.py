@@ -10,6 +10,7 @@ from experiments.domain.design import factors
 from experiments.domain.design.classifier_checks import chat_notices, classifier_problems, listed, load_failures
 from experiments.domain.design.cross_tests import Stimulus
 from experiments.domain.design.default_texts import default_texts
+from experiments.domain.design.language_checks import language_notes
 from experiments.domain.design.layout import Draw, draw_photos, main_stimuli
 from experiments.domain.monitoring.machine_work import machine_jobs
 from experiments.domain.play import earlier_studies
@@ -185,8 +186,9 @@ def _other_notes(study: Study, observers: list[Observer]) -> Iterator[str]:
         yield f"More than one class claims {listed(shared)}, so a network’s score for it counts for each of them."
     if not study.consent_text:
         yield "There is no consent text, so there is no consent step."
-    elif study.consent_text == default_texts(study.kind)[0]:
+    elif study.consent_text == default_texts(study.kind, study.language)["consent_text"]:
         yield "The consent text is still the default, which names no institution, contact or ethics approval."
+    yield from language_notes(study)
     yield from recruitment_notes(study)
 
 

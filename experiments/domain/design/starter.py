@@ -8,7 +8,7 @@ from django.db import transaction
 from classifiers.mapping import default_mapping
 from experiments.domain.base import store
 from experiments.domain.design.studies import open_study
-from experiments.models import ClassSet, Collection, ImageClass, Photo, Study
+from experiments.models import ClassSet, Collection, ImageClass, Photo, Study, languages
 from laconic.core.entropy import encode_png
 from laconic.core.source import digest, load_source
 
@@ -48,7 +48,14 @@ def default_classes() -> ClassSet:
     class_set = ClassSet.objects.create(name="Twenty classes")
     mapping = default_mapping()
     ImageClass.objects.bulk_create(
-        ImageClass(class_set=class_set, name=name, hint=HINTS.get(name, ""), position=position, members=list(members))
+        ImageClass(
+            class_set=class_set,
+            name=name,
+            hint=HINTS.get(name, ""),
+            position=position,
+            members=list(members),
+            translations=languages.default_classes()[name],
+        )
         for position, (name, members) in enumerate(zip(mapping.names, mapping.members, strict=True))
     )
     return class_set

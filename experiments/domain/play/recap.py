@@ -22,7 +22,7 @@ MANY_GUESSES, KEPT_SECONDS = 2000, 120
 
 class Guess(NamedTuple):
     observer: str  # empty for the person
-    answer: str
+    answer: str  # in the study's language
     is_right: bool
     picture: int
     step: int
@@ -32,6 +32,7 @@ class Guess(NamedTuple):
 
 class Round(NamedTuple):
     trial: Trial
+    label: str  # in the study's language
     guesses: list[Guess]
 
 
@@ -45,13 +46,14 @@ class Standing(NamedTuple):
 def rounds(session: Session) -> list[Round]:
     observers = dict(session.study.observers.values_list("pk", "name"))
     names, matched = readable_names(observers.values()), _matched_guesses(session.study)
+    shown = {each.name: each.shown_name for each in session.study.class_set.shown_in(session.study.language)}
     played = []
     for trial in _trials(session).with_recognition().order_by("position"):
         cell = trial.cell
         guesses = [
             Guess(
                 "",
-                trial.answer,
+                shown.get(trial.answer, ""),
                 trial.is_recognised,
                 OWN_FRAME,
                 trial.step,
@@ -63,8 +65,10 @@ def rounds(session: Session) -> list[Round]:
             if guess := matched.get((pk, cell.pk)):
                 ratio = _ratio(session.study, cell, ensure_frames(cell)[guess.step][1])
                 is_right = guess.answer == cell.label
-                guesses.append(Guess(names[name], guess.answer, is_right, LADDER + guess.step, guess.step, ratio))
-        played.append(Round(trial, guesses))
+                guesses.append(
+                    Guess(names[name], shown.get(guess.answer, ""), is_right, LADDER + guess.step, guess.step, ratio)
+                )
+        played.append(Round(trial, shown[cell.label], guesses))
     return played
 
 
@@ -79,8 +83,8 @@ def picture(session: Session, position: int, number: int) -> tuple[str, AnySetti
 
 def standings(played: list[Round]) -> list[Standing]:
     by_observer: dict[str, list[Guess]] = {}
-    for _, guesses in played:
-        for guess in guesses:
+    for each in played:
+        for guess in each.guesses:
             by_observer.setdefault(guess.observer, []).append(guess)
     table = []
     for observer, guesses in by_observer.items():

@@ -10,7 +10,7 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import re_path
-from django.utils.translation import gettext
+from django.utils.translation import trans_real
 
 from experiments.domain.base import statements, store
 from experiments.domain.play import turns
@@ -151,8 +151,10 @@ def _with_state(state: dict[str, Any], png: bytes = b"") -> HttpResponse:
 
 def _title(turn: turns.Turn) -> str:
     """What the person is told that enhancing does. One who steers chooses that themselves."""
-    title = turn.rules.study.reduction(turn.reduction).title if turn.last_step and not turn.is_steered else ""
-    return gettext(title)
+    study = turn.rules.study
+    title = study.reduction(turn.reduction).title if turn.last_step and not turn.is_steered else ""
+    # Straight from the catalogue, which is quicker than activating a language for one word.
+    return title and trans_real.translation(study.language).gettext(title)
 
 
 def _feedback(turn: turns.Turn) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
+from django.utils import translation
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
@@ -38,6 +39,7 @@ def home(request: HttpRequest) -> HttpResponse:
 def join(request: HttpRequest, link: str) -> HttpResponse:
     """Only a POST makes a session, since link previewers send GETs."""
     study = get_object_or_404(Study, link=link)
+    translation.activate(study.language)
     try:
         return _enrol(request, study) if request.method == "POST" else _welcome(request, study)
     except enrolment.TurnedAway as refusal:

@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import re_path, reverse
+from django.utils import translation
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
@@ -31,6 +32,7 @@ def session_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespons
         session = Session.objects.select_related("study").filter(Q(key=secret) | Q(token=secret)).first()
         if session is None:
             return render(request, "participants/gone.html", status=404)
+        translation.activate(session.study.language)
         return view(request, session, secret == session.key, **kwargs)
 
     return guarded
@@ -38,7 +40,7 @@ def session_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespons
 
 def instructions_context(study: Study, platform_id: str) -> dict[str, Any]:
     main_trials = main_trials_for(study, earlier_studies.session_ids(study, platform_id))
-    classes = list(study.class_set.classes.all())
+    classes = study.class_set.shown_in(study.language)
     return {
         "study": study,
         "classes": classes,
@@ -75,7 +77,7 @@ def session_page(request: HttpRequest, session: Session, is_private: bool) -> Ht
     if _may_see_recap(session, is_private):
         played = recap.rounds(session)
         context |= {"rounds": played, "standings": recap.standings(played)}
-        context["counts_bytes"] = any(guess.ratio is not None for _, guesses in played for guess in guesses)
+        context["counts_bytes"] = any(guess.ratio is not None for each in played for guess in each.guesses)
     if is_private:
         context["credited"] = Photo.objects.filter(trials__session=session).exclude(author="", licence="")
     return render(request, "participants/end.html", context | {"exit": platforms.exit_of(session)})

@@ -1,6 +1,7 @@
 // The game's flow. It is always in one phase: loading, playing (a frame is painted), or feedback.
 // A trial that ended unanswered always stops in feedback, so that the next does not begin with nobody looking.
 import { achieved, expose, hasExposure, introduction, showOnStage } from "./exposure.js";
+import { awaitTyping } from "./input_method.js";
 import { listenToKeys } from "./keyboard.js";
 import { send } from "./server.js";
 import { draw, fits, painted, setSize, side } from "./stage.js";
@@ -94,7 +95,9 @@ function watchClock() {
 function checkRoom() {
   part("cramped").hidden = game.hidden || fits(part("stage"), game);
   stopwatch.pause(isCovered());
-  if (!isCovered()) whenRoomy?.();
+  if (isCovered()) return;
+  if (document.activeElement === document.body) awaitTyping();
+  whenRoomy?.();
 }
 
 function start() {

@@ -11,12 +11,14 @@ const percent = new Intl.NumberFormat(document.documentElement.lang, { style: "p
 let score = null;
 
 export const chosen = () => choices.find((choice) => choice.checked);
+// A choice's value is its class's one name in the data. This is its name in the study's language.
+export const shownName = (choice) => (choice?.value ? choice.nextElementSibling.textContent : "");
 
 export function showChoice() {
   const [choice, button] = [chosen(), part("confirm")];
   button.disabled = !choice || "outcome" in game.dataset;
   const text = button.dataset[!choice ? "none" : choice.value ? "guess" : "give_up"];
-  button.firstElementChild.textContent = fill(text, { name: choice?.value });
+  button.firstElementChild.textContent = fill(text, { name: shownName(choice) });
 }
 
 export function showNewTrial(state) {
@@ -52,7 +54,7 @@ export function showFrame(state) {
 export function showFeedback({ feedback, position, is_practice }) {
   const verdict = part("verdict");
   showEnd(feedback.outcome, position);
-  say(verdict, feedback, feedback.outcome);
+  say(verdict, { label: shownName(choices.find((choice) => choice.value === feedback.label)) }, feedback.outcome);
   if (feedback.points) verdict.append(` (${feedback.points > 0 ? "+" : "−"}${Math.abs(feedback.points)})`);
   if (feedback.outcome === "right" && feedback.ratio) {
     const note = document.createElement("small");

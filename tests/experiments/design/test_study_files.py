@@ -20,6 +20,7 @@ UNUSUAL = {
     "name": "Größe “zwei”",
     "photos_per_class": None,
     "seed": 7,
+    "language": "de",
     "reductions": ["crop", "blur"],
     "trials_per_person": 3,
     "judgements_wanted": None,

@@ -142,7 +142,7 @@ def test_the_last_page_shows_each_machine_at_its_matched_guess(client):
     study = played("keen")
     session = study.sessions.last()
     results = exported(study, "machine_results").set_index("photo")
-    for trial, (_, guess) in recap.rounds(session):
+    for trial, _, (_, guess) in recap.rounds(session):
         picture = client.get(f"/run/{session.key}/{trial.position}/{guess.picture}.png")
         assert len(picture.content) == results.loc[trial.photo_id, "matched_bytes"]
     assert client.get(f"/run/{session.key}/0/99.png").status_code == 404
