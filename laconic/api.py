@@ -1,6 +1,7 @@
-"""Laconic from Python, without the site or a database.
+"""Laconic from Python: the search, which needs no site or database, and a way to use a site from afar.
 
 >>> minimise("tabby.jpg", "cat", "resnet50.a1_in1k", "crop")  # a notebook shows the result as a picture
+>>> connect("https://laconic.example.org").study("pilot").table("trials")
 """
 
 import os
@@ -10,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from numbers import Real
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -44,6 +45,9 @@ from laconic.core.search.results import MinimalImage, Result
 from laconic.core.source import digest, load_source
 from laconic.files.datasets import Found
 
+if TYPE_CHECKING:
+    from laconic.client.site import Site
+
 __all__ = [
     "Classifier",
     "Grade",
@@ -52,6 +56,7 @@ __all__ = [
     "MinimalImage",
     "Result",
     "Setting",
+    "connect",
     "ladder",
     "load_classifier",
     "minimise",
@@ -75,6 +80,13 @@ class LoadedClassifier(NamedTuple):
         """The class that it names for each image, or None for a tie or no answer."""
         scores = self.observer.probabilities([_source(image) for image in images])
         return [top_name(row, self.classes.names) or None for row in scores]
+
+
+def connect(address: str, token: str | None = None) -> "Site":
+    """The site at this address, with the rights of a personal token, which is LACONIC_TOKEN unless one is given."""
+    from laconic.client.site import Site  # pandas takes a while to import
+
+    return Site(address, os.environ.get("LACONIC_TOKEN", "") if token is None else token)
 
 
 def load_classifier(

@@ -4,6 +4,7 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +91,9 @@ if os.environ.get("LACONIC_BUCKET"):  # boto3 reads the address and the keys fro
         "OPTIONS": {"bucket_name": os.environ["LACONIC_BUCKET"]},
     }
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS / "static"]
+# Swagger UI comes with django-ninja, which as an installed app would be imported by every command.
+_ninja: Any = find_spec("ninja")
+STATICFILES_DIRS = [ASSETS / "static", ("swagger", Path(_ninja.origin).parent / "static" / "ninja")]
 WHITENOISE_USE_FINDERS = True  # so there is no collectstatic step
 
 INSTALLED_APPS = [
@@ -112,6 +115,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "experiments.views.api.access.PersonalTokens",
     "experiments.views.base.middleware.Safeguards",
     "experiments.views.base.resending.LoginRequired",  # a view is private unless it says otherwise
     "django.contrib.messages.middleware.MessageMiddleware",

@@ -10,6 +10,8 @@ urlpatterns = [
     path("", include("experiments.views.play.sessions")),
     path("admin/", admin.site.urls),
     path("", include("experiments.views.base.accounts")),
+    path("", include("experiments.views.base.tokens")),
+    path("", include("experiments.views.api.urls")),
     path("", include("experiments.views.base.health")),
     path("", include("experiments.views.base.images")),
     path("", include("experiments.views.results.page")),

@@ -12,6 +12,7 @@ COMMANDS = {
     "serve": ("serve", "Run the site and a worker on this computer."),
     "worker": ("worker", "Work through the site's jobs."),
     "user": ("user", "Add a researcher or an admin, or set a password."),
+    "token": ("token", "Make, list or revoke personal tokens for scripts."),
     "minimise": ("minimise", "Find a classifier's minimal images of photos."),
     "reduce": ("reduce", "Write one reduced image of a photo."),
     "baseline": ("baseline", "Fit a simple classifier and print its accuracy."),

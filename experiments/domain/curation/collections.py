@@ -5,8 +5,9 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Max
 
+from experiments.domain.base.access import class_sets_for, collections_for, may_curate
 from experiments.domain.curation import photos
-from experiments.domain.curation.classes import clear_previews, create_set, entries_of, free_name
+from experiments.domain.curation.classes import clear_previews, create_set, entries_of, free_name, latest_sets
 from experiments.domain.curation.uploads import stop_import
 from experiments.models import ClassSet, Collection, Observer, Study, Verdict
 from laconic.core.errors import LaconicError
@@ -37,6 +38,44 @@ def save_collection(collection: Collection) -> None:
         clear_previews(drafts)
         Verdict.objects.filter(photo__collection=collection).delete()
     collection.save()
+
+
+@transaction.atomic
+def create_collection(name: str, class_set: ClassSet | None, owner: Any) -> Collection:
+    """Without a class set, it gets one that its first import fills from the labels."""
+    collection = Collection(name=name, class_set=class_set or create_set(free_name(name), owner, None), owner=owner)
+    save_collection(collection)
+    return collection
+
+
+@transaction.atomic
+def find_or_create(user: Any, name: str, classes: str | None, new_classes: bool) -> Collection:
+    """For a script that may be run again. While the collection has no photos, it can still be given other classes."""
+    if classes and new_classes:
+        raise LaconicError("Give classes or new_classes, not both.")
+    collection = collections_for(user).filter(name__iexact=name).first()
+    if not collection:
+        return create_collection(name, None if new_classes else _class_set_named(user, classes), user)
+    if not may_curate(user, collection):
+        raise LaconicError(f"“{collection}” is shared, so only an admin can add to it. Name another collection.")
+    present, wanted = collection.class_set, _class_set_named(user, classes) if classes else None
+    if collection.photos.exists():
+        if wanted and wanted.name != present.name:
+            raise LaconicError(f"“{collection}” has the classes “{present.name}”. Name another collection.")
+    elif wanted or (new_classes and present.classes.exists()):
+        collection.class_set = wanted or create_set(free_name(name), collection.owner, None)
+        save_collection(collection)
+    return collection
+
+
+def _class_set_named(user: Any, name: str | None) -> ClassSet:
+    """Without a name, the first shared one."""
+    usable = latest_sets() & class_sets_for(user)
+    name = name or ClassSet.objects.filter(owner=None).order_by("pk").values_list("name", flat=True).first()
+    if class_set := usable.filter(name__iexact=name or "").first():
+        return class_set
+    known = ", ".join(f"“{each.name}”" for each in usable[:30]) or "none yet"
+    raise LaconicError(f"Give new_classes, or as classes one of these class sets: {known}.")
 
 
 def hand_over_classes(collection: Collection, former_owner_id: int | None) -> None:

@@ -124,11 +124,16 @@ def tables(report: Report, names: Iterable[str]) -> dict[str, Table]:
     }
 
 
-def table_csv(study: Study, report: Report, name: str) -> bytes:
+def marked_table(study: Study, report: Report, name: str) -> Table:
     """Each row says whose data it is and what counted its bytes, so that it still does when tables are joined."""
     rows = tables(report, [table_behind(name)])[table_behind(name)]
     marks = {"study": study.slug, "kind": study.kind, "simulated": report.facts["simulated"], "encoder": study.encoder}
-    return csv_bytes([*rows[0], *marks], ([*row.values(), *marks.values()] for row in rows))
+    return [row | marks for row in rows]
+
+
+def table_csv(study: Study, report: Report, name: str) -> bytes:
+    rows = marked_table(study, report, name)
+    return csv_bytes(list(rows[0]), (row.values() for row in rows))
 
 
 def answers(study: Study, report: Report, measure: str = "") -> dict[str, list[str]]:

@@ -13,8 +13,13 @@ from django.views.decorators.http import require_POST
 
 from experiments.domain.base.access import collections_for, may_curate
 from experiments.domain.base.seen import check_unchanged
-from experiments.domain.curation.classes import create_set, free_name
-from experiments.domain.curation.collections import contents, delete_collection, is_in_use, save_collection
+from experiments.domain.curation.collections import (
+    contents,
+    create_collection,
+    delete_collection,
+    is_in_use,
+    save_collection,
+)
 from experiments.forms.collections import CollectionForm, NewCollectionForm
 from experiments.models import Collection, Photo
 from laconic.core.errors import LaconicError
@@ -48,11 +53,8 @@ def collections(request: HttpRequest) -> HttpResponse:
 def new(request: HttpRequest) -> HttpResponse:
     form = NewCollectionForm(request.user, request.POST or None, initial={"class_set": request.GET.get("classes")})
     if form.is_valid():
-        name = form.cleaned_data["name"]
         try:
-            with transaction.atomic():
-                class_set = form.cleaned_data["class_set"] or create_set(free_name(name), form.owner, None)
-                save_collection(collection := Collection(name=name, class_set=class_set, owner=form.owner))
+            collection = create_collection(form.cleaned_data["name"], form.cleaned_data["class_set"], form.owner)
             return redirect("collection_upload", collection.pk)
         except LaconicError as error:
             form.add_error(None, str(error))

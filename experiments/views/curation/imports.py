@@ -58,14 +58,14 @@ def _upload(request: HttpRequest, collection: Collection) -> HttpResponse:
     return JsonResponse({"report": address}, status=201, headers={"Location": address})
 
 
-def _own_import(request: HttpRequest, pk: int) -> Import:
+def own_import(request: HttpRequest, pk: int) -> Import:
     photo_import = get_object_or_404(Import.objects.select_related("job").defer("plan"), pk=pk)
     photo_import.collection = own_collection(request, photo_import.collection_id)
     return photo_import
 
 
 def report(request: HttpRequest, pk: int) -> HttpResponse:
-    photo_import = _own_import(request, pk)
+    photo_import = own_import(request, pk)
     if photo_import.awaits_acceptance:
         return _plan_page(request, photo_import, PlanForm(photo_import))
     totals = import_reports.totals(photo_import)
@@ -103,7 +103,7 @@ def _plan_page(request: HttpRequest, photo_import: Import, form: PlanForm) -> Ht
 @transaction.atomic
 def answer_plan(request: HttpRequest, pk: int) -> HttpResponse:
     """Accepts the plan as it was shown, or has it made again with other choices."""
-    photo_import = _own_import(request, pk)
+    photo_import = own_import(request, pk)
     photo_import.refresh_from_db(from_queryset=Import.objects.select_for_update(no_key=True))
     if not photo_import.awaits_acceptance:
         return redirect("import", pk)
@@ -123,23 +123,23 @@ def answer_plan(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
-    job = _own_import(request, pk).job
+    job = own_import(request, pk).job
     return JsonResponse({"status": job.status, "progress": job.progress} if job else {"status": Job.Status.DONE})
 
 
 def download(request: HttpRequest, pk: int) -> StreamingHttpResponse:
-    return streamed_attachment(import_reports.report_csv(_own_import(request, pk)), f"import-{pk}.csv")
+    return streamed_attachment(import_reports.report_csv(own_import(request, pk)), f"import-{pk}.csv")
 
 
 @require_POST
 def stop(request: HttpRequest, pk: int) -> HttpResponse:
-    stop_import(_own_import(request, pk))
+    stop_import(own_import(request, pk))
     return redirect("import", pk)
 
 
 @require_POST
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
-    if (photo_import := _own_import(request, pk)).uploads:
+    if (photo_import := own_import(request, pk)).uploads:
         jobs.retry(Job.objects.filter(photo_import=photo_import))
     return redirect("import", pk)
 

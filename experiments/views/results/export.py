@@ -18,6 +18,7 @@ from experiments.views.base.downloads import CONTENT_TYPES, attachment, streamed
 from experiments.views.base.guards import study_view
 from laconic.bundle.codebook import MAIN_TABLES
 from laconic.bundle.package import codebook_csv
+from laconic.bundle.table import Table
 
 EXCEL_ROWS = 2**20 - 1
 
@@ -44,9 +45,13 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
 @never_cache
 @study_view
 def table(request: HttpRequest, study: Study, name: str) -> FileResponse:
-    """Sent with its length, so that a browser knows a broken download from a whole one."""
     if not (chosen := tables_of(study).get(name)):
         raise Http404
+    return table_download(study, chosen)
+
+
+def table_download(study: Study, chosen: Table) -> FileResponse:
+    """Sent with its length, so that a browser knows a broken download from a whole one."""
     apply_rules(study)
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     rows = write_table(study, chosen, file)

@@ -18,6 +18,8 @@ OVERWRITE_NOTHING = {
     "participation/platform.html", "study_platform_forget",
     # They stop or retry jobs, which loses nothing.
     "studies/overview.html", "stop_import", "retry_import", "results_retry", "study_challenge_resume",
+    # They make a token of a new name, or revoke the one that they name.
+    "tokens", "revoke_token",
     # They only show or download.
     "classes/detail.html",
     # Logging in and out.

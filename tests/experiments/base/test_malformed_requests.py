@@ -3,12 +3,13 @@
 All the combinations take minutes, so only every eleventh is sent unless LACONIC_TEST_THOROUGH is set.
 """
 
+import json
 import os
 import re
 import traceback
 from html.parser import HTMLParser
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import urlencode, urljoin
 
 import pytest
 from django.contrib.auth.models import User
@@ -19,10 +20,15 @@ from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
 
 from experiments import views
+from experiments.domain.base import store
+from experiments.domain.base.tokens import create_token
+from experiments.domain.curation.uploads import queue_upload
+from experiments.domain.design.designs import design_of
 from experiments.domain.design.studies import set_status
 from experiments.domain.play.assignment import next_trial
 from experiments.domain.publishing import challenges, publicity
-from experiments.models import Import
+from experiments.models import Import, Photo, Study
+from experiments.views.api.urls import api
 from tests.factories import join, make_study, make_user, play, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -30,6 +36,7 @@ pytestmark = pytest.mark.django_db
 STRIDE = 1 if os.environ.get("LACONIC_TEST_THOROUGH") else 11
 HUGE = "9" * 30
 NONSENSE = ["", HUGE, "-1", "²", "nan", "a\0b", "<x'\"%_\\\r\n" * 500]
+JSON_NONSENSE = [*NONSENSE, None, True, -1, 10**30, 0.5, float("nan"), "\ud800", [], [[None]], {"": {}}, ["x"] * 300]
 BODIES = [
     ("application/json", b"[" * 1500),
     ("application/x-www-form-urlencoded", b"\xff\0=%zz&" * 9),
@@ -102,6 +109,10 @@ class Sweep:
             transaction.set_rollback(True)
         self.client.cookies.load(cookies)
         return reply
+
+    def check(self):
+        if self.faults:
+            pytest.fail("\n".join(f"{where}\n    {request}" for where, request in self.faults.items()), pytrace=False)
 
     def paths(self, **changed):
         every = [(template, names) for template, names in routes() if "logout" not in template]
@@ -179,5 +190,46 @@ def test_no_malformed_request_gets_a_server_error(sweep):
         assert len(requests) > 3000
         for request in requests[::STRIDE]:
             sweep.send(*request)
-    if sweep.faults:
-        pytest.fail("\n".join(f"{where}\n    {request}" for where, request in sweep.faults.items()), pytrace=False)
+    sweep.check()
+
+
+def api_requests_with_one_bad_value(sweep, planned):
+    """Each operation that takes JSON needs a good body here, or its values would never get past the first check."""
+    good = {
+        "/api/v1/collections": {"name": "New", "classes": None, "new_classes": True},
+        "/api/v1/imports/{pk}/choices": {},
+        "/api/v1/imports/{pk}/accept": {"plan": planned.job_id},
+        "/api/v1/studies": design_of(Study.objects.get(slug="draft"), with_codes=True),
+        "/api/v1/studies/{slug}/status": {"status": "open"},
+    }
+    schema = api.get_openapi_schema()
+    for template, operations in schema["paths"].items():
+        path = template.format(**sweep.parts, pk=planned.pk if "/imports/" in template else planned.collection_id)
+        for method, operation in operations.items():
+            for name in (each["name"] for each in operation["parameters"] if each["in"] == "query"):
+                for value in NONSENSE:
+                    yield method, f"{path}?{urlencode({'name': 'a.zip', name: value})}", b"x", "text/plain"
+            if body := operation.get("requestBody", {}).get("content", {}).get("application/json"):
+                reply = sweep.send(method, path, json.dumps(good[template]), "application/json")
+                assert reply.status_code < 300, reply.page
+                described = schema["components"]["schemas"].get(body["schema"].get("$ref", "").rpartition("/")[2], {})
+                for value in JSON_NONSENSE:
+                    yield method, path, json.dumps(value), "application/json"
+                    for key in ("unknown", *good[template], *described.get("properties", ())):
+                        yield method, path, json.dumps(good[template] | {key: value}), "application/json"
+
+
+def test_no_malformed_request_to_the_api_gets_a_server_error(sweep):
+    planned = Import(collection=Study.objects.get(slug="draft").collection, source="lion.png", label="lion")
+    queue_upload(planned, [SimpleUploadedFile("lion.png", store.read(store.source_name(Photo.objects.first().digest)))])
+    run_jobs()
+    sweep.client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {create_token(User.objects.get(), 'Sweep')}"
+    requests = [request for request in malformed_paths_queries_and_bodies(sweep) if request[1].startswith("/api/")]
+    requests += api_requests_with_one_bad_value(sweep, planned)
+    assert len(requests) > 1000
+    for request in requests[::STRIDE]:
+        sweep.send(*request)
+    for header in NONSENSE:
+        sweep.client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {header}"
+        assert sweep.send("get", "/api/v1/account").status_code == 401
+    sweep.check()

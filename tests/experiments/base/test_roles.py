@@ -12,6 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver
 
 from experiments.domain.base.accounts import password_path
+from experiments.domain.base.tokens import create_token
 from experiments.domain.play import enrolment
 from experiments.domain.publishing import challenge_files, challenges
 from experiments.models import Import
@@ -26,6 +27,8 @@ OPEN = {"/", "/login/", "/logout/", "/health/", "/gallery/", "/admin/login/"}
 BY_SECRET = ("/join/", "/run/", "/play/", "/welcome/")
 # For anybody once published, and until then not there.
 PUBLISHABLE = ("/gallery/<", "/challenge/<")
+# For a personal token, and never for a login.
+API = "/api/v1/"
 OWNERS_ONLY = {"study_delete", "study_members", "study_payments", "study_bonuses", "study_bonus_file"}
 OWNERS_ONLY |= {"study_payment", "study_platform", "study_platform_exclude", "study_platform_forget"}
 
@@ -63,6 +66,7 @@ class Site:
         entry = frozen.submissions.create(name="An entry", scores=scores)
         trial = self.session.trials.first()
         *_, user, token, _ = password_path(make_user()).split("/")
+        create_token(self.owner, PRIVATE_NAME)
         # By parameter, or where that is ambiguous by the part of the path before it too.
         self.values = {
             "slug": self.study.slug,
@@ -84,6 +88,9 @@ class Site:
             "imports/pk": Import.objects.create(collection=photos, source="photos.zip").pk,
             "export/name": "trials",
             "results/name": "methods",
+            "tokens/pk": self.owner.api_tokens.get().pk,
+            "tables/name": "trials",
+            "figures/name": "recognition",
             "format": "txt",
             "version": frozen.version,
             "number": 0,
@@ -95,7 +102,7 @@ class Site:
         def value(match):
             if route.shape.startswith("/admin/"):
                 return match["before"] + ("experiments" if match["name"] == "app_label" else "1")
-            known = self.values | instead
+            known = self.values | ({"results/name": "flow"} if route.shape.startswith(API) else {}) | instead
             keys = [key for key in (match["before"] + match["name"], match["name"]) if key in known]
             assert keys, f"Say in Site.values what fills <{match['name']}> in {route.shape}"
             return f"{match['before']}{known[keys[0]]}"
@@ -122,11 +129,11 @@ class Reply(NamedTuple):
     wrote: bool
 
 
-def ask(client, method, path):
+def ask(client, method, path, *body):
     """Whatever the request does is undone, so that each URL meets the same site."""
     cookies = client.cookies.copy()
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
-        response = client.generic(method, path)
+        response = client.generic(method, path, *body)
         body = response.getvalue()
         transaction.set_rollback(True)
     client.cookies.update(cookies)
@@ -141,7 +148,8 @@ def replies(site, client, chosen):
 
 
 def is_guarded(route):
-    return route.shape not in OPEN and not route.shape.startswith(BY_SECRET)
+    """By a login. tests/experiments/api/test_api_roles.py walks the API's routes."""
+    return route.shape not in OPEN and not route.shape.startswith((*BY_SECRET, API))
 
 
 def leaks(reply):
@@ -178,7 +186,7 @@ def test_another_researcher_finds_nothing_of_what_the_owner_does(site):
         assert not reply.wrote and not leaks(reply), route
     # A refusal proves nothing unless the URL names something real. A public gallery has its twin under /studies/.
     for route in routes():
-        if "<" in route.shape and not route.shape.startswith(("/admin/", "/gallery/")):
+        if "<" in route.shape and not route.shape.startswith(("/admin/", "/gallery/", API)):
             statuses = (ask(owner, method, site.path(route)).status for method in ("HEAD", "POST"))
             assert any(status not in (404, 405) for status in statuses), route
 

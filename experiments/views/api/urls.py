@@ -1,0 +1,57 @@
+"""The HTTP API, and the page that describes it."""
+
+from importlib.metadata import version
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import path
+from django.views.generic import TemplateView
+from ninja import NinjaAPI, Router, Schema
+from ninja.security import HttpBearer
+
+from experiments.views.api import data, errors, photos, studies
+
+
+class PersonalToken(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Any:
+        """The middleware in access.py has checked it."""
+        return request.user if request.user.is_authenticated else None
+
+
+class Account(Schema):
+    user: str
+    is_admin: bool
+    version: str
+
+
+account = Router()
+
+
+@account.get("/account", response=Account)
+def who_am_i(request: HttpRequest) -> Account:
+    """Whose token this is, and the site's version of Laconic."""
+    return Account(user=str(request.user), is_admin=request.user.is_superuser, version=version("laconic-images"))
+
+
+api = NinjaAPI(
+    title="Laconic",
+    version="1",
+    urls_namespace="api",
+    auth=PersonalToken(),
+    parser=errors.StorableJson(),
+    docs_url=None,
+)
+for kind in errors.REFUSALS:
+    api.add_exception_handler(kind, errors.refusal)
+for tag, router in {
+    "Account": account,
+    "Photos": photos.router,
+    "Studies": studies.router,
+    "Data": data.router,
+}.items():
+    api.add_router("v1", router, tags=[tag])
+
+urlpatterns = [
+    path("api/", TemplateView.as_view(template_name="account/api.html"), name="api_page"),
+    path("api/", api.urls),
+]

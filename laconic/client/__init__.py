@@ -1,0 +1,1 @@
+"""Uses a site through its HTTP API. `laconic.api.connect` is the way in."""
