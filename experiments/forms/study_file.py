@@ -4,8 +4,11 @@ The design is typed into the pages' own forms, so that there is one set of check
 each value is of the right type to be typed in, and that none was lost on the way.
 """
 
+import json
+from collections.abc import Iterable
 from copy import copy
 from difflib import get_close_matches
+from itertools import islice
 from typing import Any, NotRequired
 
 from django import forms
@@ -86,7 +89,7 @@ MOST_PROBLEMS_SHOWN = 20
 class DesignError(LaconicError):
     def __init__(self, problems: list[tuple[str, str]]) -> None:
         """Each problem is a key and what is wrong with it."""
-        self.problems = problems[:MOST_PROBLEMS_SHOWN]
+        self.problems = problems
         super().__init__("\n".join(f"{key}: {problem}" for key, problem in self.problems))
 
 
@@ -95,7 +98,7 @@ def draft_from(design: dict[str, Any], owner: Any) -> Study:
     """What the design leaves out is as in a new draft. With no owner, it may use all that an admin may."""
     user = owner or User(is_superuser=True)
     design = {key: None if _is_blank(key, value) else value for key, value in design.items()}
-    _refuse([problem for key, value in design.items() for problem in _type_problems(key, value)])
+    _refuse(problem for key, value in design.items() for problem in _type_problems(key, value))
     draft = _new_draft(design, user, owner)
     _refuse(
         [
@@ -106,7 +109,7 @@ def draft_from(design: dict[str, Any], owner: Any) -> Study:
     )
     settings = Settings(user, _as_typed(design, user, draft), draft)
     if not settings.save():
-        raise DesignError([problem for form in settings.forms for problem in _form_problems(form)])
+        raise DesignError([each for form in settings.forms for each in _form_problems(form)][:MOST_PROBLEMS_SHOWN])
     study = settings.study
     if "trials_per_person" not in design:
         study.trials_per_person = usual_trials(study)
@@ -116,9 +119,9 @@ def draft_from(design: dict[str, Any], owner: Any) -> Study:
     return study
 
 
-def _refuse(problems: list[tuple[str, str]]) -> None:
-    if problems:
-        raise DesignError(problems)
+def _refuse(problems: Iterable[tuple[str, str]]) -> None:
+    if first := list(islice(problems, MOST_PROBLEMS_SHOWN)):
+        raise DesignError(first)
 
 
 def _may_be_blank(key: str) -> bool:
@@ -138,6 +141,9 @@ def _type_problems(key: str, value: Any) -> list[tuple[str, str]]:
     shape = SHAPES.get(key) or MODEL_TYPES.get(FIELDS[key].get_internal_type(), str)
     try:
         TypeAdapter(shape).validate_python(value, strict=True, extra="forbid")
+        json.dumps(value, ensure_ascii=False, default=str).encode()
+    except UnicodeEncodeError:  # JSON can spell half of a surrogate pair, and no database stores one
+        return [(key, "This is not valid Unicode.")]
     except ValidationError as error:
         return [_in_words(key, each) for each in error.errors()]
     return []
@@ -215,18 +221,23 @@ def _key_of(name: str) -> str:
 
 
 def _lost(given: Any, saved: Any) -> str:
-    """Says what part of a value the forms had no place for. They may trim, reorder and add to it."""
+    """Says what part of a value the forms had no place for. They may trim it, sort it and add to it."""
     if isinstance(given, dict):
-        kept = saved or {}
-        parts = (
-            _lost(each, kept[key]) if key in kept else f"“{key:.60}” cannot be used here."
-            for key, each in given.items()
-            if key in kept or (each is not False and each != [])  # a question stores only what is set
-        )
-        return next(filter(None, parts), "")
-    if isinstance(given, list):
-        missing = (each for each in given if all(_lost(each, kept) for kept in saved))
-        return next((_lost(each, None) for each in missing), "")
-    if isinstance(given, str) and isinstance(saved, str):
-        given, saved = (normalize_newlines(text).strip().casefold() for text in (given, saved))
-    return "" if given == saved else f"{given!r:.60} cannot be used here."
+        kept = {_trimmed(key): each for key, each in (saved or {}).items()}
+        parts = (_lost(given[key], kept[_trimmed(key)]) if _trimmed(key) in kept else _unusable(key) for key in given)
+    elif isinstance(given, list) and any(isinstance(each, dict) for each in given):
+        parts = (_lost(each, saved[n]) if n < len(saved) else _unusable(each) for n, each in enumerate(given))
+    elif isinstance(given, list):
+        values = set(map(_trimmed, saved))
+        parts = (_unusable(each) for each in given if _trimmed(each) not in values)
+    else:
+        return "" if _trimmed(given) == _trimmed(saved) else _unusable(given)
+    return next(filter(None, parts), "")
+
+
+def _trimmed(value: Any) -> Any:
+    return normalize_newlines(value).strip().casefold() if isinstance(value, str) else value
+
+
+def _unusable(value: Any) -> str:
+    return f"“{value!s:.60}” cannot be used here."

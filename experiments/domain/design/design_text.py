@@ -17,7 +17,7 @@ HEADINGS = {
     "factors": "Factors and groups",
     "exclusion_rules": "The flags that exclude a participant, with their limits",
     "machines_see_square": "What classifiers are shown and told. An empty text stands for the usual one.",
-    "consent_text": "What participants read",
+    "language": "What participants read",
     "platform": "Recruitment",
     "classifiers": "Classifiers, and the collection that probes and baselines learn from",
     "protocol": "Not settings: the record of the opening. Whoever breaks a rule under excluded_for is left out.",

@@ -1,14 +1,19 @@
 import json
+import os
+from contextlib import suppress
+from itertools import product
 
 import pytest
 from django.forms import model_to_dict
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from experiments.domain.design import studies
 from experiments.domain.design.design_text import from_toml, to_toml
 from experiments.domain.design.designs import FIELDS, design_of, differences
 from experiments.domain.design.drafts import create_draft
 from experiments.domain.design.status import status_of
-from experiments.forms.study_file import DesignError, draft_from
+from experiments.forms.study_file import KEYS, DesignError, draft_from
 from experiments.models import Job, Study
 from laconic.core.errors import LaconicError
 from tests.factories import make_collection, make_photo, make_study, make_user, play
@@ -151,7 +156,7 @@ def test_the_usual_trials_fit_the_photos_that_the_file_asks_for(photos):
         ({"questions": [{"txt": "Age?"}]}, "questions[1].txt: There is no such setting here."),
         ({"questions": [{"text": "Age?", "seed": 2}]}, "questions[1].seed: There is no such setting here. Move it"),
         ({"factors": [{"attribute": "side", "baseline": "up"}]}, "factors: Select a valid choice."),
-        ({"link_groups": ["a, b", "c"]}, "link_groups: 'a, b' cannot be used here."),
+        ({"link_groups": ["a, b", "c"]}, "link_groups: “a, b” cannot be used here."),
         ({"classifiers": ["resnet18@/etc/weights.safetensors"]}, "which only an admin may do"),
         ({"exclusion_rules": {"rudeness": {}}}, "exclusion_rules: “rudeness” cannot be used here."),
         ({"exclusion_rules": {"long_absence": {"seconds": 5}}}, "exclusion_rules: “seconds” cannot be used here."),
@@ -184,6 +189,39 @@ def test_a_draft_says_when_its_photos_are_not_the_originals(photos):
     photos.class_set.classes.filter(name="lion").update(hint="maned")
     classes, count = differences(draft_from(design, None), design)
     assert "other hints" in classes and "showed 12 photos, and this draft shows 13" in count
+
+
+STRIDE = 1 if os.environ.get("LACONIC_TEST_THOROUGH") else 5
+NONSENSE = [
+    -1,
+    10**30,
+    1e400,
+    " ",
+    "a\0",
+    "\ud800",
+    "x" * 30_000,
+    [],
+    ["\0"],
+    [{}],
+    {"": {}},
+    {"\0": "\0"},
+    {"x": [10**30]},
+]
+
+
+@pytest.mark.parametrize("kind", ["ladder", "fixed"])
+def test_no_value_of_any_key_crashes(photos, kind):
+    keys = KEYS if kind == "ladder" else ["reductions", *UNUSUAL_BY_KIND[kind]]
+    for key, value in list(product(keys, NONSENSE))[::STRIDE]:
+        with suppress(DesignError):
+            draft_from({"name": "Odd", "kind": kind, "collection": photos.name, "classifiers": [], key: value}, None)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(st.text("\"'\\\n\r\t #=[]é\x00\x1b\x7f\u2028"))
+def test_any_text_is_written_so_that_it_reads_back(text):
+    design = {"text": text, "list": [text], "table": {text: text}, "tables": [{"text": text, "list": [text]}]}
+    assert from_toml(to_toml(design, "").encode()) == design
 
 
 def test_a_file_may_come_from_windows():

@@ -43,5 +43,7 @@ def test_the_id_that_made_up_ids_scouted_for_is_flagged_and_stays_so():
     study.exclusion_rules = {"too_early": {"fewest_early_guesses": 10}}
     study.save()
     assert not conduct(study.sessions.all())[cheat.pk].flags
+    study.exclusion_rules = {}
+    study.save()
     sessions.withdraw(cheat)
     assert conduct(study.sessions.all()) == found
