@@ -46,6 +46,8 @@ class Habits(NamedTuple):
     sight: Sight | None = None
     effect: Effect | None = None
     groups: Groups = Groups()
+    gap: float = 0  # by how much their accuracy is lower on descendants
+    descendants: frozenset[int] = frozenset()  # the ids of those cells
 
 
 class Acknowledged(NamedTuple):
@@ -126,7 +128,8 @@ class Bot:
             step, throw, need = self._under(effect, state)
         elif "height" in state:  # a fixed level
             throw = self._throw_at(self.luck.random() < 1 / (1 + math.exp(-STEEPNESS * (state["height"] - 0.5))))
-        if sight or throw < self.habits.accuracy:  # no classifier scores practice or catch trials
+        accuracy = self.habits.accuracy - self.habits.gap * (state["cell"] in self.habits.descendants)
+        if sight or throw < accuracy:  # no classifier scores practice or catch trials
             return Plan(step, state["label"], need)
         wrong = [name for name in self.classes if name != state["label"]]
         return Plan(step, "" if throw > 1 - GIVING_UP and self.may_give_up else self.luck.choice(wrong), need)

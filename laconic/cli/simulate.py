@@ -26,6 +26,12 @@ from laconic.core.errors import LaconicError
     multiple=True,
     help="Have the bots need more in one condition or group, such as inverted=1.9. May be repeated.",
 )
+@click.option(
+    "--gap",
+    default=0.0,
+    type=click.FloatRange(0, 1),
+    help="Have the bots' accuracy fall by this much on a cross-test's descendants, such as 0.4.",
+)
 @click.option("--accuracy", default=0.8, show_default=True, type=click.FloatRange(0, 1), help="What they aim for.")
 @click.option("--pause", default=0.0, type=click.FloatRange(0, 60), help="Seconds between a bot's actions.")
 @click.option("--with-machines", is_flag=True, help="Have the study's classifiers search in the copy too.")
@@ -38,6 +44,7 @@ def command(
     url: str,
     like: str | None,
     effects: tuple[str, ...],
+    gap: float,
     accuracy: float,
     pause: float,
     with_machines: bool,
@@ -52,8 +59,12 @@ def command(
         raise LaconicError("--like needs the study's scores, so give its short name and not a link.")
     if effects and (is_link or like):
         raise LaconicError("--effect needs the study's short name and not a link, and cannot be used with --like.")
+    if gap and (is_link or like):
+        raise LaconicError("--gap needs the study's short name and not a link, and cannot be used with --like.")
+    if gap > accuracy:
+        raise LaconicError(f"Bots with an accuracy of {accuracy} cannot lose {gap}. Lower --gap, or raise --accuracy.")
     _check_served(study if is_link else url)
-    copy = nullcontext((study, Habits())) if is_link else _simulated_copy(study, url, with_machines, like, effects)
+    copy = nullcontext((study, Habits())) if is_link else _simulated_copy(study, url, with_machines, like, effects, gap)
     with copy as (link, habits):
         started = time.perf_counter()
         sessions = send_bots(link, participants, habits._replace(accuracy=accuracy, pause=pause, seed=seed), at_once)
@@ -85,7 +96,7 @@ def _check_served(url: str) -> None:
 
 @contextmanager
 def _simulated_copy(
-    slug: str, site: str, with_machines: bool, like: str | None, effects: tuple[str, ...]
+    slug: str, site: str, with_machines: bool, like: str | None, effects: tuple[str, ...], gap: float
 ) -> Iterator[tuple[str, Habits]]:
     """Its link, and what bots see. It is open only while they play, since it tells whoever joins it the answers."""
     open_site(migrate=False)
@@ -96,6 +107,7 @@ def _simulated_copy(
     from experiments.domain.design import simulation, studies
     from experiments.domain.design.classifier_checks import chat_notices
     from experiments.domain.design.readiness import assess
+    from experiments.domain.results.families import families
     from experiments.models import Job, Study
     from experiments.worker.foreground import SCORING
 
@@ -103,6 +115,8 @@ def _simulated_copy(
     is_new = not study.is_simulated
     if like and study.traits.is_steered:
         raise LaconicError("--like needs a ladder: no classifier has scored the frames that steering leads to.")
+    if gap and not study.shows_descendants:
+        raise LaconicError("--gap needs a cross-test whose settings have “Measure the recognition gap” ticked.")
     like = like and simulation.classifier_called(study, like)
     with transaction.atomic():
         if is_new:
@@ -126,10 +140,13 @@ def _simulated_copy(
                 jobs.cancel(study.jobs.filter(kind=Job.Kind.SEARCH))
         if ratios:
             work_through(study, [Job.Kind.LADDERS], "Rendering frames")
+        shown = families(study.cells.main()) if gap else []
         habits = Habits(
             sight=simulation.sight_of(study, like) if like else None,
             effect=simulation.effect_of(study, ratios) if ratios else None,
             groups=Groups(study.link_groups, study.group_question or 0, study.question_groups),
+            gap=gap,
+            descendants=frozenset(cell.pk for family in shown for cell in family.descendants.values()),
         )
         yield site.rstrip("/") + reverse("join", args=[study.link]), habits
     finally:

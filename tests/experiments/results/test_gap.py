@@ -1,5 +1,6 @@
 """The recognition gap, from the settings page to the gallery."""
 
+import shutil
 from collections import Counter
 
 import pytest
@@ -10,9 +11,12 @@ from experiments.domain.design.readiness import assess
 from experiments.domain.play import sessions
 from experiments.domain.play.flags import flags_by_session
 from experiments.domain.results import reports
+from experiments.domain.results.export.bundle import bundle_chunks
 from experiments.models import Cell, Report, Study, Trial
+from laconic.bundle.verify import verify
 from laconic.core.descendants import descendants, is_descendant, split_origin
 from laconic.core.reductions import parse_setting, setting_from
+from tests.bundle.test_verify import change_row, read
 from tests.factories import make_study, make_user, play, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -158,3 +162,20 @@ def test_the_gallery_shows_an_image_among_its_descendants_to_members(played, cli
     assert client.get(address, {"origin": "nobody"}).status_code == 404
     client.force_login(make_user())
     assert client.get(address).status_code == client.get(f"/gallery/{played.slug}/").status_code == 404
+
+
+def test_the_bundle_names_each_family_and_verifies(played, tmp_path):
+    (tmp_path / "bundle.zip").write_bytes(b"".join(bundle_chunks(played)))
+    shutil.unpack_archive(tmp_path / "bundle.zip", folder := tmp_path / "bundle")
+    report = verify(folder)
+    assert (report.differences, report.unchecked) == ([], [])
+    assert report.images == report.verdicts == played.cells.count()
+    trials = read(folder / "trials.csv")
+    assert {(row["descendant"] == "", row["outcome"]) for row in trials} == {(True, "right"), (False, "wrong")}
+    assert {row["family_origin"] for row in trials} == set(played.origins)
+    assert {"family_origin", "descendant"} < {row["column"] for row in read(folder / "codebook.csv")}
+    assert "people > top-left-crop" in {row["condition"] for row in read(folder / "model_vs_human.csv")}
+    # Each picture is still a true rendering of its setting, but under another's name.
+    for name, other in [("top-left", "top"), ("top-right", "top-left"), ("top", "top-right")]:
+        change_row(folder / "minimal_images.csv", {"observer": f"people > {name}"}, observer=f"people > {other}")
+    assert sum("descendant of images/" in line for line in verify(folder, classify=False).differences) >= 2

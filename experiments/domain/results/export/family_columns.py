@@ -15,7 +15,7 @@ ORIGIN_COLUMNS = {TRIALS.name: "origin", MACHINE_RESULTS.name: "origin", MINIMAL
 
 
 def widened(study: Study, table: Table) -> Table:
-    if not _has_them(study, table) or FAMILY[0] in table.own_columns:
+    if not _has_them(study, table):
         return table
     return replace(table, own_columns=[*table.own_columns, *FAMILY])
 

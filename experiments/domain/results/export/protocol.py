@@ -17,6 +17,7 @@ SETTINGS = (
         "plugin_reductions",
         "fixed_levels",
         "exposure_ms",
+        "shows_descendants",
         "exclusion_rules",
         "factors",
         "link_groups",

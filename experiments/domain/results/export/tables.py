@@ -5,7 +5,7 @@ from typing import IO, Any
 
 from experiments.domain.base.snapshot import snapshot
 from experiments.domain.monitoring.watching import participants
-from experiments.domain.results.export import machines, model_vs_human, people, stimuli
+from experiments.domain.results.export import family_columns, machines, model_vs_human, people, stimuli
 from experiments.domain.results.export.actions import action_lines
 from experiments.domain.results.export.group_facts import GroupColumns
 from experiments.domain.results.export.photo_facts import FactColumns
@@ -37,7 +37,7 @@ def tables_of(study: Study) -> dict[str, Table]:
     shows_one_frame = not study.traits.has_ladders
     facts, groups = FactColumns(study), GroupColumns(study)
     return {
-        name: groups.widened(facts.widened(table))
+        name: family_columns.widened(study, groups.widened(facts.widened(table)))
         for name, table in TABLES.items()
         if shows_one_frame or table is not MODEL_VS_HUMAN
     }
@@ -46,14 +46,14 @@ def tables_of(study: Study) -> dict[str, Table]:
 def write_table(study: Study, table: Table, file: IO[bytes]) -> int:
     """Returns the number of rows under the header."""
     count, facts, groups = 0, FactColumns(study), GroupColumns(study)
-    table = groups.widened(facts.widened(TABLES[table.name]))
+    table = family_columns.widened(study, groups.widened(facts.widened(TABLES[table.name])))
     file.write(csv_bytes([column.name for column in table.columns], []))
     with snapshot():
         if table is ACTIONS:
             pieces = action_lines(study)
         else:
-            rows = facts.added_to(table, ROWS[table.name](study))
-            pieces = table.lines(groups.added_to(table, rows), study.is_simulated)
+            rows = groups.added_to(table, facts.added_to(table, ROWS[table.name](study)))
+            pieces = table.lines(family_columns.added_to(study, table, rows), study.is_simulated)
         for lines in pieces:
             file.write(lines.csv)
             count += lines.rows
