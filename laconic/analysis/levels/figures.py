@@ -1,5 +1,7 @@
 """The figures of a fixed-level study."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -17,7 +19,8 @@ def curves(sheet: Sheet, table: pd.DataFrame, reduction: str = "") -> None:
         axes.axhline(part["chance"].iloc[0], color=MUTED, linewidth=0.5, linestyle=":")
         x = np.geomspace(part["amount"].min(), part["amount"].max(), 100)
         for observer, own in part.groupby("observer", sort=False):
-            style, fit = sheet.line(observer) | {"zorder": 3 if observer == sheet.people else 2}, own.iloc[0]
+            style, fit = sheet.line(observer), own.iloc[0]
+            style["zorder"] = 3 if observer == sheet.people else 2
             _points(axes, own, "accuracy", style["color"])
             if pd.isna(fit["ceiling"]):
                 continue
@@ -25,7 +28,7 @@ def curves(sheet: Sheet, table: pd.DataFrame, reduction: str = "") -> None:
             axes.plot(x, accuracy_at(np.log(x), curve, fit["chance"]), **style)
             height = accuracy_at(np.log(fit["threshold"]), curve, fit["chance"])
             axes.hlines(height, fit["threshold_low"], fit["threshold_high"], style["color"], linewidth=1, zorder=4)
-            mark = {"color": style["color"], "markerfacecolor": "white", "markersize": 4, "zorder": 5}
+            mark: dict[str, Any] = {"color": style["color"], "markerfacecolor": "white", "markersize": 4, "zorder": 5}
             axes.plot(fit["threshold"], height, BOUND_MARKS[fit["bound"]], **mark)
         share_axis(axes, "Accuracy")
         amount_axis(axes, part, part["amount"])

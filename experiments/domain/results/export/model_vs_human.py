@@ -32,7 +32,7 @@ def trials(study: Study) -> Iterator[tuple[Any, ...]]:
     mark = "simulated-" if study.is_simulated else ""
     for subject, own in groupby(chain(people, machines), key=lambda row: row[0]):
         for number, (_, seconds, answer, label, origin, reduction, photo) in enumerate(own, 1):
-            condition = values.get(photo, "") + levels.get((reduction, origin), f"{origin}-{reduction}")
+            condition = values.get(int(photo), "") + levels.get((reduction, origin), f"{origin}-{reduction}")
             image = condition, f"{number:04}_photo{photo}.png"
             yield mark + subject, 1, number, seconds, answer or NO_ANSWER, label, *image
 
