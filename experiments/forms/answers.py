@@ -1,7 +1,9 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
 
+from experiments.domain.play.preparation.ready_questions import wording
 from experiments.forms.study_design import Text
 from experiments.models import Study
 
@@ -9,17 +11,24 @@ MAX_ANSWER_LENGTH = 2000
 
 
 class AnswersForm(forms.Form):
-    """A participant's answers to the study's closing questions."""
+    """A participant's answers to the study's questions: those before the trials, or those after them."""
 
-    def __init__(self, study: Study, data: Any) -> None:
+    def __init__(self, study: Study, data: Any, is_early: bool) -> None:
         super().__init__(data)
-        for number, question in enumerate(study.questions):
-            choices = [(option, option) for option in question.get("options", [])]
-            self.fields[f"answer{number}"] = (
-                forms.ChoiceField(label=question["text"], choices=choices, widget=forms.RadioSelect, required=False)
+        self.asked = study.questions_asked(is_early)
+        self.has_required = any(question.is_required for question in self.asked.values())
+        for place, question in self.asked.items():
+            text, options = wording(question)
+            choices = list(zip(question.options, options, strict=True))
+            field = self.fields[f"answer{place}"] = (
+                forms.ChoiceField(label=text, choices=choices, widget=forms.RadioSelect)
                 if choices
-                else Text(question["text"], rows=3, max_length=MAX_ANSWER_LENGTH)
+                else Text(text, rows=3, max_length=MAX_ANSWER_LENGTH)
             )
+            field.required = question.is_required
+            field.error_messages["required"] = gettext("Please answer this question.")
+            if self.has_required and not question.is_required:
+                field.help_text = gettext("You may leave this blank.")
 
-    def answers(self) -> list[str]:
-        return [self.cleaned_data[name] for name in self.fields]
+    def answers(self) -> dict[int, str]:
+        return {place: self.cleaned_data[f"answer{place}"] for place in self.asked}

@@ -11,6 +11,7 @@ from django.db import DEFAULT_DB_ALIAS, transaction
 from experiments.domain.base import named_sql, statements, store
 from experiments.domain.play import conditions, earlier_studies, sessions
 from experiments.domain.play.frames import ensure_frames, first_setting
+from experiments.domain.play.preparation.steps import step_due
 from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Cell, Session, Study, Trial
 from experiments.models.studies import UNREDUCED
@@ -102,20 +103,23 @@ NOTE_TRIAL = """
 
 
 def next_trial(token: str, may_begin: bool = True) -> Progress | None:
-    """Where the session stands, after beginning a trial if none is under way. None if it may play no more.
+    """Where the session stands, after beginning a trial if none is under way. None if it may not play.
 
     A session with nothing left to play is finished here, however late it comes."""
     study_id = _session(token).study_id
     with transaction.atomic():
         status = sessions.lock_study(study_id)
         session = _session(token)  # read again under the lock, as all that follows is
-        if session.status != Session.Status.PLAYING or session.withdrawn_at:
+        if not sessions.is_playing(session):
             return None
         history = list(map(Met._make, named_sql.run(HISTORY, session=session.pk)))
         points = sum(met.points for met in history if met.role == Cell.Role.MAIN)
         if any(met.outcome == Trial.UNDER_WAY for met in history):
             return None if _is_too_late(session, status) else Progress(len(history) - 1, points)
-        choice = _choose(rules_of(study_id, session.is_preview), session, history)
+        rules = rules_of(study_id, session.is_preview)
+        if may_begin and not history and step_due(rules.study, session):
+            return None
+        choice = _choose(rules, session, history)
         if choice is None:
             sessions.finish(session)
             return None

@@ -24,13 +24,13 @@ def preview(study: Study) -> Session:
 def earlier_session(study: Study, platform_id: str, key: str = "") -> Session | None:
     """Ids that differ only by case are one person. Older data may hold a session for each spelling: both resume."""
     found = study.sessions.filter(platform_id__iexact=platform_id).order_by("pk") if platform_id else ()
-    best = min(found, key=lambda one: (one.status in TURNED_BACK, one.platform_id != platform_id), default=None)
+    best = min(found, key=lambda one: (one.may_start_again, one.platform_id != platform_id), default=None)
     return best or (study.sessions.filter(key=key).first() if key else None)
 
 
 def is_returning(study: Study, platform_id: str, key: str = "") -> bool:
     earlier = earlier_session(study, platform_id, key)
-    return earlier is not None and earlier.status not in TURNED_BACK
+    return earlier is not None and not earlier.may_start_again
 
 
 def check_room(study: Study, platform_id: str) -> None:
@@ -55,7 +55,7 @@ def group_from_link(study: Study, typed: str) -> str:
     return ""
 
 
-def enrol(study: Study, key: str, platform_id: str, status: str = Session.Status.PLAYING, group: str = "") -> str:
+def enrol(study: Study, key: str, platform_id: str, status: str = Session.Status.PLAYING, group: str = "", screen_out: str = Session.ScreenOut.EQUIPMENT) -> str:
     """Start or resume a session, or record that the person turned back. Returns the secret that opens its page.
 
     The key comes with the form, so sending the form twice makes one session."""
@@ -63,13 +63,15 @@ def enrol(study: Study, key: str, platform_id: str, status: str = Session.Status
     with transaction.atomic():
         study.status = sessions.lock_study(study.pk)
         session = earlier_session(study, platform_id, key)
-        if session and session.status not in TURNED_BACK:
+        if session and not session.may_start_again:
             return session.key if session.key == key else session.token
         if status == Session.Status.PLAYING or study.status != Study.Status.OPEN:
             check_room(study, platform_id)
         group = group_from_link(study, group)
-        # A person who turned back has given nothing to protect, and may change their mind, or their screen.
+        if session:  # it starts afresh, since whoever has the platform id now gets its private key
+            session.measurements.all().delete()
         session = session or Session(study=study)
+        session.answers, session.screen_out = [], screen_out if status == Session.Status.SCREENED_OUT else ""
         session.key, session.status, session.platform_id = key, status, platform_id
         session.started_at = session.last_trial_at = timezone.now()
         session.consent_version = study.consent_version if status == Session.Status.PLAYING else ""

@@ -1,7 +1,6 @@
 """How sessions end, or stop counting. Each of these keeps the cells' counts of judgements true."""
 
 from datetime import datetime, timedelta
-from itertools import zip_longest
 
 from django.db import connection, transaction
 from django.db.models import F, QuerySet, Sum
@@ -33,15 +32,16 @@ def finish(session: Session) -> None:
     session.save(update_fields=["status", "finished_at"])
 
 
+def is_playing(session: Session) -> bool:
+    return session.status == Session.Status.PLAYING and not session.withdrawn_at
+
+
 @transaction.atomic
-def save_answers(session: Session, answers: list[str], may_revise: bool) -> bool:
-    """Stores the answers to the study's questions, or says that it may not. A blank erases no earlier answer."""
-    if _locked(session).withdrawn_at or (session.answers and not may_revise):
-        return False
-    session.answers = [new or old for new, old in zip_longest(answers, session.answers, fillvalue="")]
-    session.answered_at = session.answered_at or timezone.now()
-    session.save(update_fields=["answers", "answered_at"])
-    return True
+def screen_out(session: Session, why: str) -> None:
+    """Only before the first trial, so somebody who is screened out holds no slot."""
+    if is_playing(locked(session)) and not session.trials.exists():
+        session.status, session.screen_out, session.condition = Session.Status.SCREENED_OUT, why, ""
+        session.save(update_fields=["status", "screen_out", "condition"])
 
 
 def points(session: Session) -> int:
@@ -58,7 +58,7 @@ def abandon(trials: QuerySet[Trial]) -> None:
     trials = trials.filter(outcome=Trial.UNDER_WAY)
     for trial in trials.select_related("session"):
         with transaction.atomic():
-            session = _locked(trial.session)
+            session = locked(trial.session)
             # Filtered again: its person may have acted just now.
             if trials.filter(pk=trial.pk).update(outcome=Trial.Outcome.ABANDONED):
                 _count(session, Cell.objects.filter(pk=trial.cell_id), -1)
@@ -67,14 +67,14 @@ def abandon(trials: QuerySet[Trial]) -> None:
 @transaction.atomic
 def exclude(session: Session, reason: str, note: str = "") -> None:
     """The reason is one of Session.Reason, and is published. The note stays private."""
-    _count(_locked(session), _judged_cells(session), -1)
+    _count(locked(session), _judged_cells(session), -1)
     session.is_excluded, session.exclusion_reason, session.exclusion_note = True, reason, note
     session.save(update_fields=["is_excluded", "exclusion_reason", "exclusion_note"])
 
 
 @transaction.atomic
 def include(session: Session) -> None:
-    if _locked(session).is_excluded:
+    if locked(session).is_excluded:
         session.is_excluded, session.exclusion_reason, session.exclusion_note = False, "", ""
         session.save(update_fields=["is_excluded", "exclusion_reason", "exclusion_note"])
         _count(session, _judged_cells(session), +1)
@@ -83,7 +83,7 @@ def include(session: Session) -> None:
 @transaction.atomic
 def withdraw(session: Session) -> None:
     """Deletes the person's answers and what was made from them, and keeps only what paying them needs."""
-    if _locked(session).withdrawn_at:
+    if locked(session).withdrawn_at:
         return
     # Locked, so that no action lands between the deletions.
     has_trials = bool(list(session.trials.select_for_update().values("pk")))
@@ -92,19 +92,21 @@ def withdraw(session: Session) -> None:
     images = set(session.trials.main().filter(outcome=Trial.Outcome.RIGHT).values_list("cell", "setting"))
     _count(session, _judged_cells(session), -1)
     session.trials.all().delete()
+    has_told = session.measurements.all().delete()[0] or session.answers
     session.answers, session.tally, session.withdrawn_at = [], None, timezone.now()
     session.group = session.condition = ""
     session.save()
     if has_trials and not session.is_preview:
         erasing.erase_images(session.study, images)
         erasing.discard_results(session.study)
+    if (has_trials or has_told) and not session.is_preview:
         wiping.ask_for_wipe()
 
 
 @transaction.atomic
 def forget_platform_id(session: Session) -> None:
     """After this, nothing in the study says who the person was."""
-    platform_id = _locked(session).platform_id
+    platform_id = locked(session).platform_id
     if listed := PlatformList.objects.filter(study=session.study_id).first():
         listed.statuses.pop(platform_id.lower(), None)
         listed.save(update_fields=["statuses"])
@@ -117,7 +119,8 @@ def takes_slots(session: Session) -> bool:
     return not (session.is_preview or session.is_excluded)
 
 
-def _locked(session: Session) -> Session:
+def locked(session: Session) -> Session:
+    """Read afresh, under its study's lock."""
     lock_study(session.study_id)
     session.refresh_from_db()
     return session
