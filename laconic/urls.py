@@ -8,6 +8,7 @@ urlpatterns = [
     path("", include("experiments.views.play.game")),
     path("", include("experiments.views.play.joining")),
     path("", include("experiments.views.play.sessions")),
+    path("", include("experiments.views.play.preparing")),
     path("admin/", admin.site.urls),
     path("", include("experiments.views.base.accounts")),
     path("", include("experiments.views.base.tokens")),

@@ -13,7 +13,7 @@ register = template.Library()
 
 
 class TextMarkdown(MarkdownIt):
-    def validateLink(self, url: str) -> bool:  # noqa: N802
+    def validateLink(self, url: str) -> bool:
         return url.lower().startswith(("https://", "http://", "mailto:"))
 
 

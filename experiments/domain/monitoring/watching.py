@@ -47,8 +47,10 @@ def groups() -> dict[str, Q]:
 def turnout(study: Study) -> dict[str, Any]:
     counts = participants(study).aggregate(**{name: Count("pk", filter=test) for name, test in groups().items()})
     finished = participants(study).filter(status__in=FINISHED, is_excluded=False)
-    if study.questions:
-        finished = finished.exclude(answered_at=None, answers=[])  # they have yet to answer, so their time is not whole
+    if study.questions_asked(is_early=False):
+        # Their time is not whole until they have answered. Older sessions have answers, but no time for them.
+        has_no_answers = Q() if study.questions_asked(is_early=True) else Q(answers=[])
+        finished = finished.exclude(has_no_answers, answered_at=None)
     times = finished.values_list("started_at", Coalesce("answered_at", "finished_at"))
     durations = [(end - start).total_seconds() for start, end in times if end]
     return {**counts, "median_seconds": median(durations) if durations else None}

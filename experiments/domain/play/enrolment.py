@@ -55,7 +55,14 @@ def group_from_link(study: Study, typed: str) -> str:
     return ""
 
 
-def enrol(study: Study, key: str, platform_id: str, status: str = Session.Status.PLAYING, group: str = "", screen_out: str = Session.ScreenOut.EQUIPMENT) -> str:
+def enrol(
+    study: Study,
+    key: str,
+    platform_id: str,
+    status: str = Session.Status.PLAYING,
+    group: str = "",
+    screen_out: str = Session.ScreenOut.EQUIPMENT,
+) -> str:
     """Start or resume a session, or record that the person turned back. Returns the secret that opens its page.
 
     The key comes with the form, so sending the form twice makes one session."""

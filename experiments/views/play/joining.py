@@ -76,6 +76,7 @@ def _enrol(request: HttpRequest, study: Study) -> HttpResponse:
     sent = form.cleaned_data
     key, platform_id, simulated = sent["key"], sent["platform_id"], sent["simulated"]
     status = Session.Status.SCREENED_OUT if sent["has_played"] else sent["status"]
+    why = Session.ScreenOut.EARLIER_STUDY if sent["has_played"] else Session.ScreenOut.EQUIPMENT
     if simulated != study.is_simulated:
         return _turn_away(request, study, "simulated", 403)
     if study.platform != Study.Platform.LINK and status == Session.Status.PLAYING and not platform_id:
@@ -87,7 +88,7 @@ def _enrol(request: HttpRequest, study: Study) -> HttpResponse:
         return _turn_away(request, study, "busy", 429)
     try:
         group = platforms.typed_group(request.GET.dict())
-        return redirect("session", enrolment.enrol(study, key, platform_id, status, group))
+        return redirect("session", enrolment.enrol(study, key, platform_id, status, group, why))
     except IntegrityError:  # the key is that of a session in another study
         return _turn_away(request, study, "malformed", 400)
 

@@ -16,6 +16,7 @@ from django.views.decorators.csrf import csrf_exempt
 from experiments.domain.base import store
 from experiments.domain.play import earlier_studies, platforms, recap, sessions
 from experiments.domain.play.assignment import main_trials_for, next_trial
+from experiments.domain.play.preparation import answers, measuring, steps
 from experiments.forms.answers import AnswersForm
 from experiments.models import Photo, Session, Study
 from laconic.core import scoring
@@ -49,28 +50,42 @@ def instructions_context(study: Study, platform_id: str) -> dict[str, Any]:
     }
 
 
-@session_view
-def session_page(request: HttpRequest, session: Session, is_private: bool) -> HttpResponse:
-    study = session.study
-    context: dict[str, Any] = {"study": study, "session": session, "platform_id": session.platform_id}
+def page_context(request: HttpRequest, session: Session, is_private: bool) -> dict[str, Any]:
+    context: dict[str, Any] = {"study": session.study, "session": session, "platform_id": session.platform_id}
+    context["secret"] = session.key if is_private else session.token
     if is_private:
         context["withdrawal_url"] = request.build_absolute_uri(reverse("withdraw", args=[session.key]))
-    if session.status == Session.Status.PLAYING and not session.withdrawn_at:
+    return context
+
+
+def _game_page(request: HttpRequest, session: Session, context: dict[str, Any]) -> HttpResponse:
+    study, has_begun = session.study, session.trials.exists()
+    if step := steps.step_due(study, session):
+        return redirect(step, context["secret"])
+    # With no consent step, the front door has shown the instructions already, unless other pages have come since.
+    needs_briefing = study.consent_text or session.is_preview or study.real_size or study.questions_asked(is_early=True)
+    context |= {"is_briefing": needs_briefing and not has_begun, "has_begun": has_begun}
+    context["measured"] = measuring.in_force(session) if study.real_size else None
+    return render(request, "participants/game.html", instructions_context(study, session.platform_id) | context)
+
+
+@session_view
+def session_page(request: HttpRequest, session: Session, is_private: bool) -> HttpResponse:
+    study, context = session.study, page_context(request, session, is_private)
+    if sessions.is_playing(session):
         if next_trial(session.token, may_begin=False):
-            # With no consent step, the front door has shown the instructions already.
-            context["is_briefing"] = (bool(study.consent_text) or session.is_preview) and not session.trials.exists()
-            return render(request, "participants/game.html", instructions_context(study, session.platform_id) | context)
+            return _game_page(request, session, context)
         session.refresh_from_db(fields=["status", "finished_at"])
         if not session.finished_at:
             return render(request, "participants/turned_away.html", context | {"reason": Study.Status.CLOSED})
-    if session.finished_at and study.questions and not session.withdrawn_at:
-        form = AnswersForm(study, request.POST if request.method == "POST" else None)
+    if session.finished_at and study.questions_asked(is_early=False) and not session.withdrawn_at:
+        form = AnswersForm(study, request.POST if request.method == "POST" else None, is_early=False)
         if form.is_valid():
             # Others may guess a platform id, so it takes the private key to change an answer.
-            if sessions.save_answers(session, form.answers(), may_revise=is_private):
+            if answers.save_closing(session, form.answers(), may_revise=is_private):
                 return redirect(request.path)
             context["has_answered_before"] = True
-        elif form.is_bound or not session.answers:
+        elif form.is_bound or answers.are_due(study, session, is_early=False):
             return render(request, "participants/questions.html", context | {"form": form})
     if session.finished_at and study.feedback and not session.withdrawn_at:
         context["points"] = sessions.points(session)

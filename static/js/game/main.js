@@ -3,6 +3,7 @@
 import { achieved, expose, hasExposure, introduction, showOnStage } from "./exposure.js";
 import { awaitTyping } from "./input_method.js";
 import { listenToKeys } from "./keyboard.js";
+import { isSameScreen } from "./screen.js";
 import { send } from "./server.js";
 import { draw, fits, painted, setSize, side } from "./stage.js";
 import { Stopwatch } from "./stopwatch.js";
@@ -13,6 +14,9 @@ const { game, part } = view;
 const SLIP_MS = 300;
 // Somebody whose time runs out may be in the middle of an answer.
 const TIMED_OUT_SLIP_MS = 1000;
+
+// In a study with a real size, the screen that was measured.
+const measuredOn = game.dataset.screen && JSON.parse(game.dataset.screen);
 
 const stopwatch = new Stopwatch();
 let state, lastMove, mayCarryOnAt;
@@ -93,7 +97,10 @@ function watchClock() {
 }
 
 function checkRoom() {
-  part("cramped").hidden = game.hidden || fits(part("stage"), game);
+  const hasChanged = Boolean(measuredOn) && !isSameScreen(measuredOn);
+  part("cramped").classList.toggle("changed", hasChanged);
+  part("cramped").hidden = game.hidden || (!hasChanged && fits(part("stage"), game));
+  if (state) part("no-larger-screen")?.remove(); // after the first trial, the way out is to withdraw
   stopwatch.pause(isCovered());
   if (isCovered()) return;
   if (document.activeElement === document.body) awaitTyping();
@@ -119,6 +126,7 @@ part("confirm").addEventListener("click", (event) => event.timeStamp - tappedAt 
 part("next").addEventListener("click", carryOn);
 listenToKeys({ carryOn, confirm, isCovered });
 addEventListener("resize", checkRoom);
+if (measuredOn) setInterval(checkRoom, 200); // no event tells of a move to another screen
 // A page that comes back from the browser's memory may be behind the session.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 setInterval(watchClock, 100);

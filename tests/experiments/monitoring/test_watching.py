@@ -11,6 +11,7 @@ from experiments.domain.design.readiness import assess
 from experiments.domain.monitoring import watching
 from experiments.domain.monitoring.machine_work import machine_work
 from experiments.domain.play import capacity, enrolment, sessions
+from experiments.domain.play.preparation.answers import save_closing
 from experiments.models import Job, Trial
 from tests.factories import act, join, make_study, make_user, play, run_jobs
 
@@ -54,7 +55,7 @@ def test_the_overview_counts_people_and_gives_abandoned_slots_back(client, owner
 def test_the_median_time_counts_the_questions_and_nobody_who_is_excluded():
     study = make_study(questions=[{"text": "Any comments?", "options": []}])
     for minutes in (4, 6, 8, 1, 1):
-        sessions.save_answers(session := play(study), ["None"], may_revise=False)
+        save_closing(session := play(study), {0: "None"}, may_revise=False)
         start = session.answered_at - timedelta(minutes=minutes)
         study.sessions.filter(pk=session.pk).update(started_at=start, finished_at=start + timedelta(minutes=1))
         if minutes == 1:

@@ -15,6 +15,7 @@ from experiments.domain.monitoring.payments import payments
 from experiments.domain.ops.backup import write_backup
 from experiments.domain.play import sessions
 from experiments.domain.play.assignment import next_trial
+from experiments.domain.play.preparation.answers import save_closing
 from experiments.domain.publishing import challenges
 from experiments.domain.results import reports
 from experiments.models import Action, Cell, CrossVerdict, Job, PlatformList, Report, Trial
@@ -139,7 +140,7 @@ def is_on_disk(text):
 def test_an_erased_answer_leaves_the_disk_and_later_backups():
     study = make_study(questions=[{"text": "Any comments?", "options": []}])
     secret = secrets.token_hex(8)
-    sessions.save_answers(session := play(study), [f"{secret} " * 20], may_revise=False)
+    save_closing(session := play(study), {0: f"{secret} " * 20}, may_revise=False)
     play(study)
     run_jobs()
     assert is_on_disk(secret)

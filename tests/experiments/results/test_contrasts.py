@@ -7,7 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from experiments.domain.design.studies import set_status
-from experiments.domain.play import enrolment, sessions
+from experiments.domain.play import enrolment
+from experiments.domain.play.preparation.answers import save_closing
 from experiments.domain.results import reports
 from experiments.domain.results.export.protocol import protocol
 from experiments.domain.results.export.tables import tables_of, write_table
@@ -102,7 +103,7 @@ def test_groups_come_from_the_link_and_from_answers_which_may_come_late(client):
     assert "In the group “expert”, people need 0." in page.text and "novice: 5; expert: 5" in page.text
     assert "nothing to compare yet" in client.get(f"/studies/{study.slug}/results/?split=2").text
     for session, answer in zip(people, ["No"] * 6 + ["Yes"] * 3 + [""], strict=True):
-        sessions.save_answers(session, [answer], may_revise=True)
+        save_closing(session, {0: answer}, may_revise=True)
     assert Report.objects.get().basis != reports.basis_of(study)
     page = results(client, study, "?split=2")
     assert "too early to tell" in page.text
@@ -153,7 +154,7 @@ def test_exports_carry_every_factor_and_group():
     design = {"link_groups": ["novice", "expert"], "questions": questions, "group_question": 2, "trials_per_person": 2}
     study = inversion_study(True, kind="fixed", fixed_levels={"resolution": [2, 9, 20]}, **design)
     session = play(study, session=Session.objects.get(key=enrolment.enrol(study, new_token(), "", group="expert")))
-    sessions.save_answers(session, ["For fun", "Yes"], may_revise=True)
+    save_closing(session, {0: "For fun", 1: "Yes"}, may_revise=True)
     value = values_of(session.condition)["orientation"]
     wanted = {"link_group": "expert", "answer_group": "Yes", "assigned_orientation": value, "simulated": "FALSE"}
     assert [wanted.items() <= row.items() for row in exported(study, "sessions")] == [True]
