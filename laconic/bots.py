@@ -19,6 +19,7 @@ from urllib.parse import urlencode, urljoin
 
 import aiohttp
 
+from laconic.bot_forms import filled_form
 from laconic.core.errors import LaconicError
 from laconic.effects import PERSON_SD, Effect
 from laconic.sight import Plan, Sight
@@ -88,7 +89,7 @@ class Bot:
             self.groups.append(f"answer:{answer}")
 
     async def join(self) -> None:
-        form = {
+        form: Any = {
             "key": self.session.key,
             "platform_id": f"bot-{self.session.key[:12]}",
             "status": "playing",
@@ -98,12 +99,17 @@ class Bot:
         if reply.status == 409:
             self.session.ending = "turned away"
             return
+        for _ in ("early questions", "measuring"):
+            if form := filled_form(body.decode(errors="replace"), self.luck):
+                reply, body = await self._post(str(reply.url), form | self.answers)
         page = body.decode(errors="replace")
         if not (paths := re.search(r'data-act="([^"]+)" data-next="([^"]+)"', page)):
             raise LaconicError(f"{self.link} is not the link of a simulated study (status {reply.status}).")
         self.act_url, self.next_url = (urljoin(self.link, path) for path in paths.groups())
         self.classes = [html.unescape(name) for name in re.findall(r'name="choice" value="([^"]+)"', page)]
         self.may_give_up, self.page_url = 'id="give-up"' in page, str(reply.url)
+        self.display_size = int(re.findall(r'data-size="([0-9]+)"', page)[0])
+        self.closing_answers = filled_form(page, self.luck)
 
     async def play(self) -> None:
         if self.habits.spread:
@@ -111,8 +117,8 @@ class Bot:
         leaving_at = time.monotonic() + self.habits.seconds
         while self.session.ending == "unfinished" and time.monotonic() < leaving_at:
             if not (state := await self._state(self.next_url, json.dumps({"page": self.session.key}))):
-                if self.answers:
-                    await self._post(self.page_url, self.answers)
+                if self.closing_answers:
+                    await self._post(self.page_url, self.closing_answers | self.answers)
                 self.session.ending = "finished"
                 return
             plan = self._plan(state)
@@ -165,7 +171,7 @@ class Bot:
         if pause := self.habits.pause * self.luck.uniform(0.5, 1.5):
             await asyncio.sleep(pause)
         action = {"position": state["position"], "step": state["step"], "kind": kind, "choice": choice}
-        viewing = {"looked_ms": round(pause * 1000), "away_ms": 0, "display_size": 512, "pixel_ratio": 1}
+        viewing = {"looked_ms": round(pause * 1000), "away_ms": 0, "display_size": self.display_size, "pixel_ratio": 1}
         if "exposure_ms" in state:
             viewing |= {"shown_ms": state["exposure_ms"], "display_frame_ms": 17}
         after = await self._state(self.act_url, json.dumps(action | viewing))

@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from django import forms
@@ -29,6 +30,10 @@ class AnswersForm(forms.Form):
             field.error_messages["required"] = gettext("Please answer this question.")
             if self.has_required and not question.is_required:
                 field.help_text = gettext("You may leave this blank.")
+
+    def accepted_json(self) -> str:
+        """For bots: by field, the options that screen nobody out."""
+        return json.dumps({f"answer{place}": question.accepted for place, question in self.asked.items()})
 
     def answers(self) -> dict[int, str]:
         return {place: self.cleaned_data[f"answer{place}"] for place in self.asked}

@@ -65,6 +65,8 @@ def _game_page(request: HttpRequest, session: Session, context: dict[str, Any]) 
     # With no consent step, the front door has shown the instructions already, unless other pages have come since.
     needs_briefing = study.consent_text or session.is_preview or study.real_size or study.questions_asked(is_early=True)
     context |= {"is_briefing": needs_briefing and not has_begun, "has_begun": has_begun}
+    if study.is_simulated:  # so that bots need not fetch the questions
+        context["closing_form"] = AnswersForm(study, None, is_early=False)
     context["measured"] = measuring.in_force(session) if study.real_size else None
     return render(request, "participants/game.html", instructions_context(study, session.platform_id) | context)
 

@@ -36,7 +36,8 @@ def sessions(study: Study) -> Iterator[tuple[Any, ...]]:
 def answers(study: Study) -> Iterator[tuple[Any, ...]]:
     for session, given in participants(study).order_by("pk").values_list("pk", "answers").iterator():
         for number, (question, answer) in enumerate(zip(study.questions, given, strict=False), 1):
-            yield session, number, question["text"], answer
+            if answer is not None:  # it has been asked
+                yield session, number, question["text"], answer
 
 
 def trials_of(study: Study) -> TrialQuerySet:
