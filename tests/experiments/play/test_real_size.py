@@ -62,7 +62,8 @@ def test_once_trials_have_begun_nobody_is_screened_out_and_the_latest_plausible_
 
 def test_somebody_without_a_card_leaves_by_the_exit_and_may_come_back():
     study = make_study(real_size=5, platform="prolific", exit_screened_out="OUT")
-    assert "cc=OUT" in measure(session := join(study, "p1"), cannot="1").text
+    session = join(study, "p1")
+    assert "cc=OUT" in measure(session, cannot="1").text
     enter(study, platform_id="p1")
     session.refresh_from_db()
     assert 'id="game"' in measure(session).text
