@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -23,37 +24,46 @@ MEMBERS = (
 INDICES = ("imagenet_index", "imagenet indices", "imagenet indexes", "member indices", "indices", "indexes")
 NAMES = ("imagenet_name", "imagenet names", "member name", "member names", "name", "names")
 HINT = ("hint", "hints")
+# A column such as name_de or "Hint (German)" holds a translation. The language alone, too, heads a column of names.
+TRANSLATED = {"": "name"} | dict.fromkeys((*CLASS, "name", "names"), "name") | dict.fromkeys(HINT, "hint")
 
 
 class ClassTable(NamedTuple):
     mapping: ClassMapping
     hints: dict[str, str]  # by class; empty if the table has no such column
+    # By class, then language, then "name" or "hint". It has only what the table has a column for.
+    translations: dict[str, dict[str, dict[str, str]]]
 
 
 def read_mapping(file: str | Path | IO[bytes]) -> ClassMapping:
     return read_class_table(file).mapping
 
 
-def read_class_table(file: str | Path | IO[bytes]) -> ClassTable:
-    """Classes in the order of their first rows. A class whose row names no member has none."""
+def read_class_table(file: str | Path | IO[bytes], languages: Mapping[str, str] | None = None) -> ClassTable:
+    """Classes in the order of their first rows. A class whose row names no member has none.
+
+    `languages` gives the language that each word in a header stands for. Without it no translation is read.
+    """
     rows = read_table(
         Path(file) if isinstance(file, str) else file, [CLASS], [MEMBERS, INDICES, NAMES, HINT], _column_names
     )
-    columns = _member_columns(rows[0]) if rows else []
+    translated = _translated_columns(rows[0], languages or {}) if rows else {}
+    columns = _member_columns(rows[0], translated) if rows else []
     names: dict[str, str] = {}
     members: dict[str, list[str]] = defaultdict(list)
     claims: dict[str, tuple[str, int]] = {}
     hints: dict[str, str] = {}
+    translations: dict[str, dict[str, dict[str, str]]] = {}
     for row in rows:
         try:
             if not (name := " ".join(unescaped(row["class"]).split())):
                 raise LaconicError("the class is empty: name it on every row")
             name = names.setdefault(plain(name), name)
-            if "hint" in row:  # it need only stand on one of the class's rows
-                hint = " ".join(unescaped(row["hint"]).split())
-                if hint and hints.get(name) not in (None, "", hint):
-                    raise LaconicError(f"“{name}” has two hints, “{hints[name]}” and “{hint}”")
-                hints[name] = hints.get(name) or hint
+            if "hint" in row:
+                hints[name] = _only_one(hints.get(name, ""), row["hint"], f"“{name}” has two hints")
+            for column, (language, part) in translated.items():
+                texts = translations.setdefault(name, {}).setdefault(language, {})
+                texts[part] = _only_one(texts.get(part, ""), row[column], f"“{name}” has two {part}s in {language}")
             for wnid in _members(row, columns):
                 owner, line = claims.setdefault(wnid, (name, row.line))
                 if owner != name:
@@ -64,17 +74,19 @@ def read_class_table(file: str | Path | IO[bytes]) -> ClassTable:
             raise LaconicError(f"line {row.line}: {error}") from error
     check_count(len(names))
     mapping = ClassMapping(tuple(names.values()), tuple(tuple(members[name]) for name in names.values()))
-    return ClassTable(mapping, hints)
+    return ClassTable(mapping, hints, translations)
 
 
-def write_mapping(mapping: ClassMapping, hints: dict[str, str] | None = None) -> str:
-    """TSV with one member a row, which read_mapping reads back."""
+def write_mapping(mapping: ClassMapping, texts: Mapping[str, Mapping[str, str]] | None = None) -> str:
+    """TSV with one member a row, which read_class_table reads back. `texts` are further columns, each by class."""
+    texts = texts or {}
     rows: list[tuple[object, ...]] = []
     for name, wnids in zip(mapping.names, mapping.members, strict=True):
         entries = [by_wnid()[wnid] for wnid in wnids]
         own = [(name, entry.wnid, str(entry.index), entry.name) for entry in entries] or [(name, "", "", "")]
-        rows += [(*own[0], hints[name]), *((*row, "") for row in own[1:])] if hints else own
-    columns = ["class", "wnid", "imagenet_index", "imagenet_name", *(["hint"] if hints else [])]
+        rows.append((*own[0], *(column.get(name, "") for column in texts.values())))
+        rows += [(*row, *[""] * len(texts)) for row in own[1:]]
+    columns = ["class", "wnid", "imagenet_index", "imagenet_name", *texts]
     return csv_bytes(columns, rows, "\t").decode()
 
 
@@ -126,13 +138,36 @@ def _column_names(cells: list[str]) -> list[str] | None:
     return ["wnid" if is_wnid else "class" for is_wnid in are_wnids] if sorted(are_wnids) == [False, True] else None
 
 
-def _member_columns(row: Row) -> list[str]:
+def _translated_columns(row: Row, languages: Mapping[str, str]) -> dict[str, tuple[str, str]]:
+    """Each such column's language, and whether it holds the "name" or the "hint"."""
+    known = {
+        _letters(header): (language, part)
+        for spelling, language in languages.items()
+        for word, part in TRANSLATED.items()
+        for header in (word + spelling, spelling + word)
+    }
+    return {column: known[_letters(column)] for column in row if _letters(column) in known}
+
+
+def _letters(header: str) -> str:
+    return re.sub(r"\W", "", plain(header))
+
+
+def _only_one(so_far: str, cell: str, refusal: str) -> str:
+    """A class's hint or translation need only stand on one of its rows."""
+    text = " ".join(unescaped(cell).split())
+    if text and so_far not in ("", text):
+        raise LaconicError(f"{refusal}, “{so_far}” and “{text}”")
+    return so_far or text
+
+
+def _member_columns(row: Row, translated: Mapping[str, object]) -> list[str]:
     if columns := [spellings[0] for spellings in (MEMBERS, INDICES, NAMES) if spellings[0] in row]:
         # Beside wnids, a plain "index" may well be a row number.
         return ["index", *columns] if columns == [NAMES[0]] and "index" in row else columns
     if "index" in row:
         return ["index"]
-    if unknown := [column for column in row if plain(column) not in (*CLASS, "hint")]:
+    if unknown := [column for column in row if plain(column) not in (*CLASS, *HINT) and column not in translated]:
         raise LaconicError(f"the column “{unknown[0]}” is unknown: call it wnid, imagenet_name or imagenet_index")
     return []
 

@@ -30,15 +30,18 @@ class ClassForm(forms.ModelForm):
     members = MembersField(required=False, help_text="Wnids or exact ImageNet names, parted by commas.")
     position = forms.IntegerField(required=False, min_value=0, max_value=10_000, help_text="Blank puts it last.")
 
+    def entry(self) -> classes.Entry:
+        data, was = self.cleaned_data, (self.initial["name"],) if self.initial.get("name") else ()
+        return classes.Entry(data["name"], data["hint"], data["members"], was, self.instance.translations)
+
 
 class ClassesFormSet(forms.BaseInlineFormSet):
     def clean(self) -> None:
         if any(self.errors):
             return
-        rows = [(form.cleaned_data, form.initial.get("name")) for form in self.forms if form.cleaned_data]
-        rows = [(data, was) for data, was in rows if not data["DELETE"]]
-        rows.sort(key=lambda row: (row[0]["position"] is None, row[0]["position"] or 0))
-        self.entries = [classes.Entry(d["name"], d["hint"], d["members"], (was,) if was else ()) for d, was in rows]
+        rows = [form for form in self.forms if form.cleaned_data and not form.cleaned_data["DELETE"]]
+        rows.sort(key=lambda row: (row.cleaned_data["position"] is None, row.cleaned_data["position"] or 0))
+        self.entries = [row.entry() for row in rows]
         present = classes.entries_of(self.instance) if self.instance.pk else []
         try:
             self.entries = classes.checked(self.entries, present)
@@ -116,7 +119,9 @@ class ClassSetAdmin(DomainAdmin):
         if not class_set.is_latest:
             return "This earlier version is kept as it is, for the studies that opened with it."
         frozen = "This version is frozen, so saving makes the next. " if class_set.frozen else ""
-        editor = link("Merge classes and search for members on the site.", "edit_class_set", class_set.pk)
+        editor = link(
+            "Merge and translate classes, and search for members, on the site.", "edit_class_set", class_set.pk
+        )
         return format_html("{}Photos follow a renamed class, and are retired with a deleted one. {}", frozen, editor)
 
     def save_model(self, request: HttpRequest, obj: ClassSet, form: Any, change: bool) -> None:

@@ -1,6 +1,8 @@
 """A new class set, and an edit of one."""
 
 import json
+import re
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -8,9 +10,13 @@ from django.core.files.uploadedfile import UploadedFile
 
 from classifiers.mapping_table import ClassTable, read_class_table
 from experiments.domain.base.access import class_sets_for
+from experiments.domain.curation.class_languages import spellings
 from experiments.domain.curation.class_tables import edit_from
 from experiments.domain.curation.classes import Entry, entries_of
 from laconic.core.errors import LaconicError
+
+LANGUAGE = re.compile(r"[a-z][a-z0-9@-]{1,19}")
+MOST_LANGUAGES = 100
 
 
 class MappingField(forms.FileField):
@@ -19,7 +25,7 @@ class MappingField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> ClassTable | None:
         file: UploadedFile | None = super().clean(data, initial)
         try:
-            return read_class_table(file) if file else None
+            return read_class_table(file, spellings()) if file else None
         except LaconicError as error:
             raise forms.ValidationError(f"{data.name}: {error}") from error
 
@@ -89,7 +95,11 @@ class EditForm(forms.Form):
         try:
             entries = [Entry(**item) for item in json.loads(self.cleaned_data["entries"])]
             for entry in entries:
-                "".join([entry.name, entry.hint, *entry.members, *entry.was]).encode()  # fails on all but sound text
-        except (TypeError, ValueError, RecursionError) as error:
+                translated = [text for texts in entry.translations.values() for text in texts.values()]
+                # This fails on all but sound text.
+                "".join([entry.name, entry.hint, *entry.members, *entry.was, *translated]).encode()
+                if len(entry.translations) > MOST_LANGUAGES or not all(map(LANGUAGE.fullmatch, entry.translations)):
+                    raise ValueError
+        except (AttributeError, TypeError, ValueError, RecursionError) as error:
             raise forms.ValidationError("This is not a list of classes.") from error
-        return [Entry(entry.name, entry.hint, tuple(entry.members), tuple(entry.was)) for entry in entries]
+        return [replace(entry, members=tuple(entry.members), was=tuple(entry.was)) for entry in entries]

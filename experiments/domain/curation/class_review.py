@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from classifiers.mapping_table import describe
 from experiments.domain.curation.classes import Entry, entries_of, heirs_of, photo_counts
-from experiments.models import ClassSet
+from experiments.models import ClassSet, languages
 
 
 @dataclass
@@ -61,6 +61,22 @@ def _changes(entry: Entry, olds: list[Entry]) -> list[str]:
             changes.append(f"“{entry.name}” {verb} {', '.join(map(describe, wnids))}.")
     if entry.hint != (olds[0].hint if olds else ""):
         changes.append(f"“{entry.name}” has " + (f"the hint “{entry.hint}”." if entry.hint else "no hint."))
+    return changes + _translation_changes(entry, olds[0] if olds else Entry(entry.name, entry.hint))
+
+
+def _translation_changes(entry: Entry, old: Entry) -> list[str]:
+    changes, kept = [], []
+    for language in entry.translations | old.translations:
+        name, texts = languages.name_of(language), entry.translations.get(language)
+        if texts == old.translations.get(language):
+            kept.append(name)
+        elif not texts:
+            changes.append(f"“{entry.name}” is no longer translated into {name}.")
+        else:
+            hint = f", with the hint “{texts['hint']}”" if texts["hint"] else ""
+            changes.append(f"In {name}, “{entry.name}” is “{texts['name'] or entry.name}”{hint}.")
+    if kept and ((entry.name, entry.hint) != (old.name, old.hint) or len(entry.was) > 1):
+        changes.append(f"“{entry.name}” keeps its words in {', '.join(kept)}: check that they still fit.")
     return changes
 
 

@@ -20,7 +20,9 @@ def edit_from(table: ClassTable, present: Sequence[Entry] = ()) -> list[Entry]:
         # Once sharks count as fish, "not sharks" would mislead. A hint that was written for this table stays.
         if olds and hint == olds[0].hint and any(f"not {plain(old.name)}" in plain(hint) for old in olds[1:]):
             hint = ""
-        entries.append(Entry(name, hint, members, tuple(old.name for old in olds)))
+        kept, given = olds[0].translations if olds else {}, table.translations.get(name, {})
+        translations = {language: kept.get(language, {}) | given.get(language, {}) for language in kept | given}
+        entries.append(Entry(name, hint, members, tuple(old.name for old in olds), translations))
     return entries
 
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
@@ -12,7 +12,7 @@ from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Valu
 from classifiers.mapping import ClassMapping
 from classifiers.mapping_table import by_wnid, check_count, plain
 from experiments.domain.base import seen
-from experiments.models import Cell, ClassSet, ImageClass, Observer, Photo, Session, Study, Verdict
+from experiments.models import Cell, ClassSet, ImageClass, Observer, Photo, Session, Study, Verdict, languages
 from laconic.core.errors import LaconicError
 
 MAX_LENGTH = 60  # of a name or a hint
@@ -26,6 +26,7 @@ class Entry:
     hint: str = ""
     members: Sequence[str] = ()
     was: Sequence[str] = ()
+    translations: languages.Translations = field(default_factory=dict)
 
 
 def latest_sets() -> QuerySet[ClassSet]:
@@ -34,7 +35,7 @@ def latest_sets() -> QuerySet[ClassSet]:
 
 
 def entries_of(class_set: ClassSet) -> list[Entry]:
-    return [Entry(c.name, c.hint, tuple(c.members), (c.name,)) for c in class_set.classes.all()]
+    return [Entry(c.name, c.hint, tuple(c.members), (c.name,), c.translations) for c in class_set.classes.all()]
 
 
 def entries_from(mapping: ClassMapping) -> list[Entry]:
@@ -55,7 +56,8 @@ def photo_counts(class_set: ClassSet, photos: QuerySet[Photo] | None = None) -> 
 def checked(entries: Sequence[Entry], present: Sequence[Entry] = ()) -> list[Entry]:
     """The entries tidied, or a LaconicError for what cannot be saved."""
     check_count(len(entries))
-    unclaimed = {old.name for old in present}
+    olds = {old.name: old for old in present}
+    unclaimed = set(olds)
     tidy: dict[str, Entry] = {}
     for entry in entries:
         name, hint = _one_line(entry.name), _one_line(entry.hint)
@@ -68,11 +70,36 @@ def checked(entries: Sequence[Entry], present: Sequence[Entry] = ()) -> list[Ent
         if len(set(entry.was) & unclaimed) != len(entry.was):
             raise LaconicError(f"“{name}” takes the photos of a class that is not there, or that another has taken.")
         unclaimed -= set(entry.was)
-        tidy[plain(name)] = Entry(name, hint, tuple(dict.fromkeys(entry.members)), tuple(entry.was))
+        translations = _tidy_translations(entry, olds[entry.was[0]] if entry.was else None)
+        tidy[plain(name)] = Entry(name, hint, tuple(dict.fromkeys(entry.members)), tuple(entry.was), translations)
     for name in sorted(unclaimed):
         if again := tidy.get(plain(name)):  # removed and added again: it keeps its photos
             tidy[plain(name)] = replace(again, was=(*again.was, name))
+    _check_names_differ(list(tidy.values()))
     return list(tidy.values())
+
+
+def _tidy_translations(entry: Entry, old: Entry | None) -> languages.Translations:
+    tidy = {}
+    for language, texts in sorted(entry.translations.items()):
+        name, hint = _one_line(texts.get("name", "")), _one_line(texts.get("hint", ""))
+        # A hint that was taken away goes in every language.
+        if old and old.hint and not entry.hint.strip() and hint == old.translations.get(language, {}).get("hint"):
+            hint = ""
+        if name or hint:
+            tidy[language] = {"name": name, "hint": hint}
+    return tidy
+
+
+def _check_names_differ(entries: Sequence[Entry]) -> None:
+    for language in sorted({language for entry in entries for language in entry.translations}):
+        owners: dict[str, str] = {}
+        for entry in entries:
+            shown = ImageClass(name=entry.name, translations=entry.translations).shown_in(language).shown_name
+            if (owner := owners.setdefault(plain(shown), entry.name)) != entry.name:
+                raise LaconicError(
+                    f"In {languages.name_of(language)}, “{owner}” and “{entry.name}” would both be shown as “{shown}”."
+                )
 
 
 def check_current(class_set: ClassSet, began_from: str) -> None:
@@ -147,7 +174,14 @@ def clear_previews(drafts: Sequence[int]) -> None:
 def _write(class_set: ClassSet, entries: Sequence[Entry]) -> None:
     class_set.classes.all().delete()
     ImageClass.objects.bulk_create(
-        ImageClass(class_set=class_set, name=entry.name, hint=entry.hint, members=list(entry.members), position=place)
+        ImageClass(
+            class_set=class_set,
+            name=entry.name,
+            hint=entry.hint,
+            members=list(entry.members),
+            position=place,
+            translations=entry.translations,
+        )
         for place, entry in enumerate(entries)
     )
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import product
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest, PermissionDenied
@@ -16,9 +17,9 @@ from django.views.decorators.http import require_POST
 from classifiers.mapping import imagenet_classes
 from classifiers.mapping_table import MAX_CLASSES, by_wnid, write_mapping
 from experiments.domain.base.access import class_sets_for, collections_for, may_curate
-from experiments.domain.curation import class_review, class_tables, classes
+from experiments.domain.curation import class_languages, class_review, class_tables, classes
 from experiments.forms.classes import EditForm, NewSetForm, TableForm
-from experiments.models import ClassSet, Photo, Study
+from experiments.models import ClassSet, Photo, Study, languages
 from experiments.views.base.downloads import attachment
 from laconic.core.errors import LaconicError
 
@@ -67,6 +68,10 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "class_set": class_set,
         "rows": [(e, [by_wnid()[wnid] for wnid in e.members], counts.get(e.name, 0)) for e in entries],
+        "languages": [languages.name_of(each) for each in class_languages.languages_of(entries)],
+        "translations": [
+            (e.name, [e.translations.get(each) for each in class_languages.languages_of(entries)]) for e in entries
+        ],
         "is_latest": (is_latest := class_set.is_latest),
         "faults": class_review.faults(entries, counts) if is_latest else [],
         "versions": versions,
@@ -105,6 +110,8 @@ def _editor(
         "entries": [asdict(entry) for entry in entries],
         "counts": list(_counts(request, class_set).items()),
         "imagenet": [(entry.wnid, entry.name) for entry in imagenet_classes()],
+        "languages": [(each, languages.name_of(each)) for each in class_languages.translatable(entries)],
+        "shipped": list(languages.default_classes().items()),
         "most": MAX_CLASSES,
         "unsaved": request.method == "POST",
     }
@@ -129,8 +136,11 @@ def _review(request: HttpRequest, class_set: ClassSet, entries: Sequence[classes
 def download(request: HttpRequest, pk: int) -> HttpResponse:
     class_set = _visible(request, pk)
     name = f"{slugify(class_set.name) or 'classes'}-v{class_set.version}.tsv"
-    hints = dict(class_set.classes.values_list("name", "hint"))
-    return attachment(write_mapping(class_set.mapping(), hints), name)
+    entries = classes.entries_of(class_set)
+    texts = {"hint": {entry.name: entry.hint for entry in entries}}
+    for language, part in product(class_languages.languages_of(entries), ("name", "hint")):
+        texts[f"{part}_{language}"] = {e.name: e.translations.get(language, {}).get(part, "") for e in entries}
+    return attachment(write_mapping(class_set.mapping(), texts), name)
 
 
 @require_POST

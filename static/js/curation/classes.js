@@ -10,6 +10,9 @@ const seen = form.elements.seen.value;
 const { entries } = history.state?.seen === seen ? history.state : data;
 const list = document.getElementById("classes");
 const add = document.getElementById("add");
+const language = document.getElementById("language");
+const suggest = document.getElementById("suggest");
+const shipped = new Map(data.shipped);
 const atFirst = JSON.stringify(data.entries);
 let leaving = false;
 
@@ -17,6 +20,7 @@ const part = (row, name) => row.querySelector(`[data-part=${name}]`);
 
 function draw(focusAt, focusOn = "name") {
   list.replaceChildren(...entries.map(rowOf));
+  suggest.hidden = !entries.some(suggestionFor);
   add.disabled = entries.length >= data.most;
   const row = list.children[Math.min(focusAt, entries.length - 1)];
   if (row) part(row, part(row, focusOn).disabled ? "name" : focusOn).focus();
@@ -28,6 +32,7 @@ function rowOf(entry, place) {
     part(row, field).value = entry[field];
     part(row, field).oninput = (event) => (entry[field] = event.target.value);
   }
+  if (language.value) showTranslation(row, entry);
   for (const [name, to] of [["up", place - 1], ["down", place + 1]]) {
     part(row, name).disabled = !entries[to];
     part(row, name).onclick = () => {
@@ -46,6 +51,21 @@ function rowOf(entry, place) {
   part(row, "state").append(...badgesOf(entry));
   return row;
 }
+
+function showTranslation(row, entry) {
+  part(row, "translated").hidden = false;
+  for (const [field, title] of [["name", "Name"], ["hint", "Hint"]]) {
+    const input = part(row, `translated-${field}`);
+    input.placeholder = `${title} in ${language.selectedOptions[0].text}`;
+    input.setAttribute("aria-label", input.placeholder);
+    input.lang = language.value;
+    input.value = entry.translations[language.value]?.[field] ?? "";
+    input.oninput = () => ((entry.translations[language.value] ??= {})[field] = input.value);
+  }
+}
+
+// For a class that is named like a default one, and is not yet translated.
+const suggestionFor = (entry) => !entry.translations[language.value]?.name && shipped.get(entry.name.toLowerCase())?.[language.value];
 
 function badgesOf(entry) {
   const photos = entry.was.reduce((sum, name) => sum + (counts.get(name) ?? 0), 0);
@@ -80,7 +100,16 @@ function merge(entry, place) {
   dialog.showModal();
 }
 
-add.onclick = () => draw(entries.push({ name: "", hint: "", members: [], was: [] }) - 1);
+add.onclick = () => draw(entries.push({ name: "", hint: "", members: [], was: [], translations: {} }) - 1);
+language.append(...data.languages.map(([code, name]) => new Option(name, code)));
+language.onchange = () => draw();
+suggest.onclick = () => {
+  for (const entry of entries.filter(suggestionFor)) {
+    const { name, hint } = suggestionFor(entry);
+    entry.translations[language.value] = { name, hint: entry.translations[language.value]?.hint || (entry.hint && hint) };
+  }
+  draw(0, "translated-name");
+};
 document.getElementById("sort").onclick = () => {
   entries.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
   draw();
