@@ -96,7 +96,7 @@ class DesignForm(MergingForm, forms.ModelForm):
     )
     exit_failed_checks = _exit("Exit: failed most catch trials", "Blank treats them as completed.")
     exit_no_consent = _exit("Exit: did not consent", "Also on withdrawing early. Blank says to return the submission.")
-    exit_screened_out = _exit("Exit: screened out", "A small screen, an old browser, or photos met before.")
+    exit_screened_out = _exit("Exit: screened out", "By an answer, their screen or browser, or photos met before.")
 
     class Meta:
         model = Study

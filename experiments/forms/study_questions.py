@@ -57,7 +57,7 @@ class QuestionsForm(MergingForm, forms.Form):
         return {title: json.dumps(_as_typed(question)) for title, question in READY_QUESTIONS.items()}
 
     def clean(self) -> None:
-        self.questions = [question.as_stored() for n in range(self.count) if (question := self._question(n))]
+        self.questions = [question.as_stored() for question in map(self._question, range(self.count)) if question]
 
     def _question(self, n: int) -> Question | None:
         typed = self.cleaned_data

@@ -17,6 +17,7 @@ from experiments.domain.results.completeness import machine_progress
 from experiments.domain.results.example_ladders import example_ladders
 from experiments.domain.results.human_images import representatives
 from experiments.domain.results.minimal_images import minimal_images
+from experiments.domain.results.real_sizes import real_size_facts
 from experiments.models import Job, MachineResult, Report, ReportFile, Study, Trial
 from experiments.worker.gap_data import gap_answers, gap_facts
 from experiments.worker.level_data import level_facts
@@ -123,6 +124,7 @@ def _facts(study: Study, data: StudyData, tables: dict[str, Any]) -> dict[str, A
         "provisional": sum(image.is_provisional for image in human_images),
         "cross_tested": int(data.judgements["person"].notna().sum()),
         "smallest_display": trials.aggregate(least=Min("display_size"))["least"],
+        "real_size": real_size_facts(study),
         "search_versions": sorted(searches.values_list("search_version", flat=True).distinct()),
         "versions": {name: version(name) for name in ("numpy", "scipy", "pandas")},
         "laconic": version("laconic-images"),

@@ -97,6 +97,7 @@ SESSIONS = Table(
         Column(
             "rule_broken", WORD, "The first exclusion rule that it broke, even if the researcher included it again."
         ),
+        Column("screen_out", WORD, "Why it was screened out: equipment, answer, earlier_study or measurement."),
     ],
     key=["session"],
 )
@@ -205,7 +206,7 @@ MODEL_VS_HUMAN = Table(
 ANSWERS = Table(
     "answers",
     "Answers",
-    "One row for each person and question of the study's questionnaire.",
+    "One row for each question that a person answered or left blank, before the trials or after them.",
     [
         SESSION,
         Column("question", INTEGER, "The question's number, from 1."),
@@ -213,6 +214,28 @@ ANSWERS = Table(
         Column("answer", TEXT, "What the person chose or typed."),
     ],
     key=["session", "question"],
+    refers_to={"sessions": ["session"]},
+)
+MEASUREMENTS = Table(
+    "measurements",
+    "Screen measurements",
+    "With a size in degrees or centimetres, one row for each try at measuring the screen. Lengths are in CSS pixels.",
+    [
+        SESSION,
+        Column("attempt", INTEGER, "The try's place in its session, from 1."),
+        Column("from_position", INTEGER, "Without a fault, it holds from this trial until the next one without."),
+        Column("fault", WORD, "Why it was implausible, and not used: card, scatter or distance. Else empty."),
+        Column("card_px", NUMBER, "The length that matched the long side of a bank card."),
+        Column("px_per_cm", NUMBER, "That length over 8.56 cm."),
+        Column("blind_spot_px", WORD, "How far from fixation the dot vanished on each pass, separated by |."),
+        Column("distance_cm", NUMBER, "From eye to screen: the median pass over tan 13.5°. Only for degrees."),
+        Column("display_size", INTEGER, "The side that gives the study's real size. Trials have the side as shown."),
+        Column("pixel_ratio", NUMBER, "The screen's own pixels for each CSS pixel, which zoom changes."),
+        Column("screen_long_px", INTEGER, "The screen's longer side, as the browser reported it."),
+        Column("screen_short_px", INTEGER, "Its shorter side."),
+        Column("measured_at", TIME, "When, in UTC."),
+    ],
+    key=["session", "attempt"],
     refers_to={"sessions": ["session"]},
 )
 MINIMAL_IMAGES = Table(
@@ -360,6 +383,7 @@ CHAT_REPLIES = Table(
 MAIN_TABLES = (SESSIONS, TRIALS, ACTIONS, MACHINE_RESULTS, MODEL_VS_HUMAN)
 SUPPORTING_TABLES = (
     ANSWERS,
+    MEASUREMENTS,
     MINIMAL_IMAGES,
     VERDICTS,
     FRAMES,

@@ -1,7 +1,7 @@
 """A picture's real size, from a bank card and the blind spot (Li, Joo, Yeatman and Reinecke, 2020)."""
 
 from collections.abc import Sequence
-from math import atan, degrees, radians, tan
+from math import radians, tan
 from statistics import median
 from typing import NamedTuple
 
@@ -52,7 +52,3 @@ class Viewing(NamedTuple):
         distance = self.distance_cm
         cm = size if distance is None else 2 * distance * tan(radians(size) / 2)
         return round(cm * self.px_per_cm)
-
-    def degrees_of(self, px: float) -> float | None:
-        distance = self.distance_cm
-        return degrees(2 * atan(px / self.px_per_cm / 2 / distance)) if distance else None

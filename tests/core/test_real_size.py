@@ -12,7 +12,6 @@ def test_the_geometry_agrees_with_figures_worked_by_hand():
     viewing = Viewing(CARD, 1, [BLIND_SPOT] * 5)
     assert viewing.distance_cm == pytest.approx(57.3, abs=0.01)
     assert [viewing.px_for(degrees) for degrees in (1, 30)] == [40, 1228]
-    assert viewing.degrees_of(1228) == pytest.approx(30, abs=0.01)
 
 
 @pytest.mark.parametrize(

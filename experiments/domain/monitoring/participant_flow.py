@@ -30,19 +30,23 @@ def participant_flow(study: Study) -> dict[str, Any]:
     flags = flags_by_session(participants(study))
     tally: Counter[str] = Counter()
     reasons: dict[str, Counter[str]] = {"by_rule": Counter(), "by_hand": Counter()}
-    fields = "status", "withdrawn_at", "is_excluded", "exclusion_reason", "rule_broken"
+    screen_outs: Counter[str] = Counter()
+    fields = "status", "withdrawn_at", "is_excluded", "exclusion_reason", "rule_broken", "screen_out"
     for session in participants(study).only(*fields):
         fate = _fate(session, session.pk in counted)
         tally.update(["arrived", fate] + ([] if fate in TURNED_BACK else ["began"]))
         if fate in reasons:
             tally["excluded"] += 1
             reasons[fate][session.why_excluded] += 1
+        if session.screen_out:  # older sessions do not say why
+            screen_outs[session.get_screen_out_display()] += 1
         if fate == "analysed":
             tally["unfinished"] += session.status == Session.Status.PLAYING
             tally["overruled"] += bool(session.rule_broken)
             tally["flagged"] += bool(flags.get(session.pk))
     counts = {name: tally[name] for name in (*GROUPS, "excluded", "unfinished", "overruled", "flagged")}
     why = {"reasons": reasons["by_hand"].most_common(), "rule_reasons": reasons["by_rule"].most_common()}
+    why["screen_outs"] = screen_outs.most_common()
     return counts | why | {"has_rules": bool(study.exclusion_rules), "trials": _trials(study)}
 
 

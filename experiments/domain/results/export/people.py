@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import Count, Q, Sum
@@ -9,7 +11,7 @@ from django.db.models import Count, Q, Sum
 from experiments.domain.monitoring.watching import outcome_of, participants
 from experiments.domain.play.flags import flags_by_session
 from experiments.domain.results.export.measures import measures
-from experiments.models import Cell, Study, Trial
+from experiments.models import Cell, Measurement, Study, Trial
 from experiments.models.trials import TrialQuerySet
 from laconic.core.reductions import parse_setting
 
@@ -29,7 +31,7 @@ def sessions(study: Study) -> Iterator[tuple[Any, ...]]:
                 session.why_excluded,
             ),
             *(" | ".join(flags.get(session.pk, [])), session.consent_version, *tallies.get(session.pk, (0, 0, 0))),
-            *(session.started_at, session.finished_at, session.excluded_by, session.rule_broken),
+            *(session.started_at, session.finished_at, session.excluded_by, session.rule_broken, session.screen_out),
         )
 
 
@@ -38,6 +40,19 @@ def answers(study: Study) -> Iterator[tuple[Any, ...]]:
         for number, (question, answer) in enumerate(zip(study.questions, given, strict=False), 1):
             if answer is not None:  # it has been asked
                 yield session, number, question["text"], answer
+
+
+def measurements(study: Study) -> Iterator[tuple[Any, ...]]:
+    made = Measurement.objects.filter(session__in=participants(study)).order_by("session", "pk")
+    for session, tries in groupby(made.iterator(), attrgetter("session_id")):
+        for attempt, each in enumerate(tries, 1):
+            viewing, passes = each.viewing, " | ".join(map(str, each.blind_spot_px))
+            distance_cm = viewing.distance_cm and round(viewing.distance_cm, 2)
+            yield (
+                *(session, attempt, each.trials_before, each.fault, each.card_px, round(viewing.px_per_cm, 3)),
+                *(passes, distance_cm, each.display_size),
+                *(each.pixel_ratio, each.screen_long_px, each.screen_short_px, each.at),
+            )
 
 
 def trials_of(study: Study) -> TrialQuerySet:

@@ -23,6 +23,7 @@ SETTINGS = (
         "link_groups",
         "group_question",
     ),
+    *("real_size", "real_size_unit", "has_plain_texts"),
     *("machines_see_square", "prompt_template", "class_prompts", "chat_question"),
 )
 

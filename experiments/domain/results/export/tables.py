@@ -18,6 +18,7 @@ ROWS: dict[str, Callable[[Study], Iterator[tuple[Any, ...]]]] = {
     "sessions": people.sessions,
     "trials": people.trials,
     "answers": people.answers,
+    "measurements": people.measurements,
     "machine_results": machines.results,
     "machine_scores": machines.frame_scores,
     "class_scores": machines.class_scores,
