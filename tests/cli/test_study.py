@@ -1,5 +1,6 @@
 import hashlib
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -43,6 +44,13 @@ def test_a_studys_life_from_a_short_file():
     assert json.loads(run("list", "--json").stdout)[0]["finished"] == 1
     assert "SECRET" not in run("show", study.slug).stdout
     assert "SECRET" in run("show", study.slug, "--with-codes").stdout
+
+
+def test_the_manuals_short_file_opens():
+    manual = (Path(__file__).parents[2] / "docs" / "study-files.md").read_text()
+    text = manual.partition("```toml")[2].partition("```")[0]
+    run("open", run("create", "-", "--collection", make_collection().name, text=text).stdout.strip())
+    assert Study.objects.get().exclusion_rules["failed_catch_trials"] == {"failed_catch_share": 0.5}
 
 
 def test_what_show_prints_creates_the_same_study():

@@ -8,7 +8,7 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from experiments.domain.monitoring.watching import participants
+from experiments.domain.monitoring.watching import FINISHED, participants
 from experiments.domain.play import sessions
 from experiments.domain.play.flags import PEERS, conduct
 from experiments.models import Session, Study
@@ -47,7 +47,7 @@ def apply_rules(study: Study) -> None:
 
 def _ended(study: Study) -> QuerySet[Session]:
     dropped_out = Q(status=Session.Status.PLAYING, last_trial_at__lt=sessions.idle_since())
-    return participants(study).filter(Q(finished_at__isnull=False) | dropped_out, withdrawn_at=None)
+    return participants(study).filter(Q(status__in=FINISHED) | dropped_out, withdrawn_at=None)
 
 
 def _lacks_peers(ended: QuerySet[Session]) -> bool:
