@@ -23,6 +23,7 @@ class Job(models.Model):
         SEARCH = "search"  # find a classifier's minimal images of one photo
         CROSS = "cross"  # have a classifier name others' minimal images
         RESULTS = "results"  # compute a study's statistics and figures
+        PLAN = "plan"  # forecast the width of a draft's intervals
         FREEZE = "freeze"  # pack a challenge's test set
         LEADERBOARD = "leaderboard"  # enter a study's classifier in its challenge
         TIDY = "tidy"  # clear what has been deleted off the disk

@@ -21,6 +21,7 @@ HANDLERS: dict[str, Handler] = {
     Job.Kind.LIKENESS: Handler("experiments.worker.curation.take_likenesses"),
     Job.Kind.SCREEN: Handler("experiments.worker.curation.screen"),
     Job.Kind.RESULTS: Handler("experiments.worker.results.compute"),
+    Job.Kind.PLAN: Handler("experiments.worker.planning.job.plan"),
     Job.Kind.CROSS: Handler("experiments.worker.cross_classification.classify"),
     Job.Kind.LADDERS: Handler("experiments.worker.ladders.render_ladders"),
     Job.Kind.PREPARE: Handler("experiments.worker.observers.prepare"),

@@ -39,21 +39,27 @@ def observer_of(job: Job) -> Observer:
     return Observer.objects.select_related("study__class_set").get(jobs=job)
 
 
+def load_afresh(observer: Observer) -> TraceableClassifier:
+    """As the study's settings have it now. Its facts are noted on the observer, which is not saved."""
+    options = Options(observer.study.machines_see_square, observer.study.prompts_for(observer.name))
+    classifier = (training.fit if catalogue.needs_training(observer.name) else _load)(observer, options)
+    for fact in RECORDED:
+        setattr(observer, fact, getattr(classifier, fact))
+    return classifier
+
+
 def prepare(batch: list[Job]) -> None:
     """Record what the classifier is, then queue its work: one that cannot load fails once, not once a photo."""
     (job,) = batch
     observer = observer_of(job)
     study = observer.study
-    options = Options(study.machines_see_square, study.prompts_for(observer.name))
-    classifier = (training.fit if catalogue.needs_training(observer.name) else _load)(observer, options)
+    classifier = load_afresh(observer)
     if observer.is_chat_model:  # a wrong name or key shows now, and no photo is sent for a draft
         classifier.probabilities([Image.new("RGB", (1, 1), GREY)])
     with jobs.finishing(job):
         # Locked, so that the study cannot open between this look at its status and the commit.
         is_draft = Study.objects.select_for_update(no_key=True).get(pk=study.pk).status == Study.Status.DRAFT
         if not observer.jobs.filter(kind=Job.Kind.SCORE).exists():
-            for fact in RECORDED:
-                setattr(observer, fact, getattr(classifier, fact))
             observer.devices = [classifier.device] if classifier.device else []
             observer.save(update_fields=[*RECORDED, "training_digest", "devices"])
             if not is_draft:

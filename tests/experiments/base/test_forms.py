@@ -17,7 +17,7 @@ OVERWRITE_NOTHING = {
     # They add to the platform's list, or drop it, and it can be uploaded again.
     "participation/platform.html", "study_platform_forget",
     # They stop or retry jobs, which loses nothing.
-    "studies/overview.html", "stop_import", "retry_import", "results_retry", "study_challenge_resume",
+    "studies/overview.html", "stop_import", "retry_import", "results_retry", "planner_retry", "study_challenge_resume",
     # They make a token of a new name, or revoke the one that they name.
     "tokens", "revoke_token",
     # They only show or download.

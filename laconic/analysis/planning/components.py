@@ -1,0 +1,53 @@
+"""Splits the variance of trials into the parts that come from photos, from people, and from the trials themselves."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from laconic.analysis.intervals import Floats
+
+# Only a photo that was judged twice shows how far people disagree about one photo, and a small pilot may have none.
+# So a guess at it is added, which counts for as much as this many repeated judgements.
+GUESS_WORTH = 5
+
+
+class Components(NamedTuple):
+    """Each is a covariance matrix. A mean over a study varies by each, divided by how many of those it has."""
+
+    photos: Floats
+    people: Floats
+    trials: Floats
+
+
+def split(of_machine: Floats, of_people: Floats, photos: ArrayLike, people: ArrayLike, disagreement: float) -> Components:
+    """The components of the sum of two arrays, each (trials, quantities). The machine's depends on the photo alone.
+
+    This is the method of moments for crossed effects, which needs no balance: the squares within photos, within people
+    and in all give three equations for the three parts. `disagreement` is the guess: the share of people's variance
+    that usually lies within photos."""
+    values, count = of_machine + of_people, len(of_people)
+    photo, person = (np.unique(ids, return_inverse=True)[1] for ids in (photos, people))
+    everything = np.zeros(count, dtype=int)
+    squares = _squares_within(values, everything)
+    guess = disagreement * _squares_within(of_people, everything) / count
+    repeats = count - (photo.max() + 1)
+    within_photos = (_squares_within(values, photo) + GUESS_WORTH * guess) / (repeats + GUESS_WORTH)
+    within_people = (_squares_within(values, person) + squares / count) / (count - person.max())
+    photo_weight, person_weight = (count - (np.bincount(ids) ** 2).sum() / count for ids in (photo, person))
+    overlap = photo_weight + person_weight - (count - 1)
+    trials = (photo_weight * within_people + person_weight * within_photos - squares) / overlap
+    of_persons = _not_negative(within_photos - trials)
+    return Components(_not_negative(within_people - trials), of_persons, _not_negative(within_photos - of_persons))
+
+
+def _squares_within(values: Floats, groups: np.ndarray) -> Floats:
+    means = np.column_stack([np.bincount(groups, column) for column in values.T]) / np.bincount(groups)[:, None]
+    deviations = values - means[groups]
+    return deviations.T @ deviations
+
+
+def _not_negative(covariance: Floats) -> Floats:
+    """The nearest matrix that gives no variance below zero."""
+    sizes, directions = np.linalg.eigh(covariance)
+    return (directions * sizes.clip(min=0)) @ directions.T
