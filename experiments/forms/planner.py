@@ -44,7 +44,8 @@ class PlannerForm(forms.Form):
         super().__init__({name: data.get(name) or value for name, value in self.usual.items()})
         pilot: Any = self.fields["pilot"]
         pilot.choices = [(NO_PILOT, "Classifiers standing in for people")] + [
-            (key, f"{'Bots (simulated)' if study.is_simulated else 'Pilot'}: {study}") for key, study in self.pilots.items()
+            (key, f"{'Bots (simulated)' if study.is_simulated else 'Pilot'}: {study}")
+            for key, study in self.pilots.items()
         ]
         self.offer([])
 

@@ -80,7 +80,9 @@ def priced(draft: Study, plan: dict[str, Any], comparison: str, rates: Rates) ->
     return options
 
 
-def advise(draft: Study, options: list[Option], wanted: float | None, most_minutes: float, least_judgements: int) -> Advice:
+def advise(
+    draft: Study, options: list[Option], wanted: float | None, most_minutes: float, least_judgements: int
+) -> Advice:
     """With no wanted width, it is that of the draft as it stands."""
     size = attrgetter("photos_per_class", "judgements", "trials_per_person")
     own_size = draft.photos_per_class, draft.judgements_wanted, draft.trials_per_person

@@ -47,7 +47,9 @@ def plan(batch: list[Job]) -> None:
     widths = [_widths(draft, designs, comparison) for comparison in evidence["comparisons"]]
     with jobs.finishing(job):
         planning.jobs_of(draft, pilot).exclude(pk=job.pk).exclude(status__in=jobs.UNFINISHED).delete()
-        Job.objects.filter(pk=job.pk).update(payload=request | {"evidence": evidence, "designs": designs, "widths": widths})
+        Job.objects.filter(pk=job.pk).update(
+            payload=request | {"evidence": evidence, "designs": designs, "widths": widths}
+        )
 
 
 def _earlier_evidence(draft: Study, request: dict[str, Any]) -> dict[str, Any] | None:

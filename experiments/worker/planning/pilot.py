@@ -44,7 +44,9 @@ def _on_ladders(data: StudyData, reduction: str, classifier: str) -> Forecast:
     if machine is None:
         raise NoForecast(NOT_IN_PILOT)
     ended = data.endings
-    trials = ended[(ended["method"] == PEOPLE) & (ended["reduction"] == reduction) & ended["photo"].isin(machine.photos)]
+    trials = ended[
+        (ended["method"] == PEOPLE) & (ended["reduction"] == reduction) & ended["photo"].isin(machine.photos)
+    ]
     return forecast.at_equal_accuracy(machine.climbs, machine.amounts, attempts_of(trials, machine))
 
 

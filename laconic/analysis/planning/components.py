@@ -20,7 +20,9 @@ class Components(NamedTuple):
     trials: Floats
 
 
-def split(of_machine: Floats, of_people: Floats, photos: ArrayLike, people: ArrayLike, disagreement: float) -> Components:
+def split(
+    of_machine: Floats, of_people: Floats, photos: ArrayLike, people: ArrayLike, disagreement: float
+) -> Components:
     """The components of the sum of two arrays, each (trials, quantities). The machine's depends on the photo alone.
 
     This is the method of moments for crossed effects, which needs no balance: the squares within photos, within people

@@ -86,7 +86,7 @@ def at_equal_accuracy(climbs: Climbs, values: Floats, attempts: Attempts) -> For
     place = int(least_as_accurate(hits, right.sum()))
     machine_right = climbs.right[place, attempts.ladders]
     of_machine = _effects(machine_right, machine_logs[place, attempts.ladders])
-    of_people = -_effects(right, np.log(attempts.values, where=right, out=np.zeros(len(right)))) 
+    of_people = -_effects(right, np.log(attempts.values, where=right, out=np.zeros(len(right))))
     parts = split(of_machine, of_people, attempts.ladders, attempts.people, DISAGREEMENT_ON_LADDERS)
 
     # One sample's curve of need against accuracy is ragged, so it is averaged over resamples of the photos.

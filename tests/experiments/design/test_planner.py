@@ -110,7 +110,7 @@ def test_a_fixed_level_pilot_serves_only_for_its_own_levels(client, owner):
     pilot = draft_of(owner, **design)
     open_study(pilot)
     work_through(pilot, SCORING)
-    luck, sight = random.Random(1), dict(zip(["level-01", "level-06", "level-12", "level-20"], [0.3, 0.4, 0.9, 1]))
+    luck, sight = random.Random(1), {"level-01": 0.3, "level-06": 0.4, "level-12": 0.9, "level-20": 1}
     for _ in range(8):
         session = pilot.sessions.create()
 
