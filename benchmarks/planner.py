@@ -9,17 +9,16 @@ ladder-scores.npz in the folder that LACONIC_TEST_DATA names, and are left out w
 """
 
 import argparse
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import product
 
-import django
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.planner_worlds import SCORES, LadderWorld, Levels, MadeUp, Networks, Size
 from laconic.analysis.planning.forecast import Forecast, NoForecast
+from laconic.cli.site import open_site
 
 World = LadderWorld | Levels
 TOLERANCE = 0.2
@@ -76,7 +75,7 @@ def within(ratio: np.ndarray) -> str:
 
 
 def saving(world: LadderWorld, most_photos: int, studies: int) -> str:
-    """The default study of four such reductions, and the cheapest that the planner finds as narrow. Both are then run."""
+    """The default study of four such reductions, and the cheapest that is planned as narrow. Both are then run."""
     from experiments.domain.design import budget
     from experiments.models import Study
     from experiments.worker.planning.job import JUDGEMENTS, TRIALS
@@ -106,8 +105,7 @@ def main() -> None:
     parser.add_argument("--studies", type=int, default=60)
     parser.add_argument("--plans", type=int, default=20)
     options = parser.parse_args()
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "laconic.settings")
-    django.setup()
+    open_site(migrate=False)
     threadpool_limits(1)
     print("Planned over true width: the median plan's, from the lowest design to the highest (plans within 20%)")
     print(f"| World | {' | '.join([*PILOTS, 'classifiers'])} |")
