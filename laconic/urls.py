@@ -21,6 +21,7 @@ urlpatterns = [
     path("", include("experiments.views.curation.photos")),
     path("", include("experiments.views.curation.imports")),
     path("", include("experiments.views.design.studies")),
+    path("", include("experiments.views.design.planner")),
     path("", include("experiments.views.design.study_files")),
     path("", include("experiments.views.design.study_settings")),
     path("", include("experiments.views.monitoring.overview")),
