@@ -37,7 +37,7 @@ def test_methods_and_tables_say_who_was_screened_out_and_what_was_measured(clien
         assert words in methods
     assert "1 was screened out" in client.get(f"/studies/{study.slug}/").text
     assert frame(study, "sessions")["screen_out"].fillna("").tolist() == ["answer", ""]
-    tries = frame(study, "measurements").fillna("")
+    tries = frame(study, "measurements").astype(object).fillna("")
     assert tries[["attempt", "from_position", "fault", "display_size"]].to_numpy().tolist() == [
         [1, 0, "card", ""], [2, 0, "", 401], [3, 1, "", 602],
     ]  # fmt: skip
