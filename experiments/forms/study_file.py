@@ -224,7 +224,9 @@ def _lost(given: Any, saved: Any) -> str:
     """Says what part of a value the forms had no place for. They may trim it, sort it and add to it."""
     if isinstance(given, dict):
         kept = {_trimmed(key): each for key, each in (saved or {}).items()}
-        parts = (_lost(given[key], kept[_trimmed(key)]) if _trimmed(key) in kept else _unusable(key) for key in given)
+        # A question stores only what is set.
+        keys = [key for key, each in given.items() if _trimmed(key) in kept or (each is not False and each != [])]
+        parts = (_lost(given[key], kept[_trimmed(key)]) if _trimmed(key) in kept else _unusable(key) for key in keys)
     elif isinstance(given, list) and any(isinstance(each, dict) for each in given):
         parts = (_lost(each, saved[n]) if n < len(saved) else _unusable(each) for n, each in enumerate(given))
     elif isinstance(given, list):

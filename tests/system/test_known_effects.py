@@ -43,3 +43,12 @@ def test_at_fixed_levels_between_people(site):
     design = "is_between=True, kind='fixed', reductions=['contrast'], trials_per_person=24"
     simulate(site, design, "--participants", "40", "--accuracy", "0.97", "--effect", "orientation:inverted=3")
     assert 1 < contrast(site, 1)["contrast_low"] < 3 * 1.1 and contrast(site, 1)["contrast_high"] > 3 / 1.1
+
+
+def test_bots_get_past_screening_and_measuring_and_answer_what_is_required(site):
+    age = "{'text': 'Age?', 'options': ['Child', 'Young', 'Old'], 'is_early': True, 'screens_out': ['Child']}"
+    questions = f"questions=[{{'text': 'Why?', 'options': [], 'is_required': True}}, {age}], group_question=2"
+    simulate(site, f"trials_per_person=4, real_size=8, {questions}", "--participants", "4")
+    site.run("laconic", "export", "test-simulated", "--table", "answers", "--out", "answers.csv")
+    answers = pd.read_csv(site.folder / "answers.csv")["answer"]
+    assert answers.value_counts().to_dict() == {"Simulated": 4, "Young": 2, "Old": 2}
