@@ -1,10 +1,12 @@
 import hashlib
 import secrets
+from functools import cached_property
 
 from django.conf import settings
 from django.db import models
 
 from classifiers import catalogue
+from classifiers.names import readable_names
 from experiments.kinds import KINDS, LADDER, StudyKind, kind_choices
 from experiments.models.classes import ClassSet
 from experiments.models.languages import ENGLISH, site_language
@@ -134,6 +136,11 @@ class Study(models.Model):
     def traits(self) -> StudyKind:
         """What its kind of study does."""
         return KINDS[self.kind]
+
+    @cached_property
+    def classifier_names(self) -> dict[str, str]:
+        """What pages and figures call each of its classifiers, by the exact name."""
+        return readable_names(self.observers.values_list("name", flat=True))
 
     @property
     def is_draft(self) -> bool:

@@ -92,6 +92,11 @@ def share(value: float | None) -> str:
 
 
 @register.filter
+def factor(value: float) -> str:
+    return UNITS["factor"](value)
+
+
+@register.filter
 def verdict_name(verdict: str) -> str:
     return verdict.replace("_", " ").replace("cannot", "can’t").capitalize()
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,6 +48,7 @@ def tables(endings: pd.DataFrame, ladders: Sequence[Ladders]) -> dict[str, pd.Da
             _add_curves(rows, key, grid, people, recognition.curve(people, grid))
             if machines:
                 rows["cautions"].append(key | _point_of_people(people))
+        rows["machines"] += (scale | row for row in _against_each_other(machines))
         for machine in machines:
             paired = people[people["photo"].isin(machine.photos)]
             attempts = attempts_of(paired, machine)
@@ -90,6 +92,37 @@ def _comparison(machine: Ladders, attempts: Attempts) -> Row:
     }
 
 
+def _against_each_other(machines: Sequence[Ladders]) -> list[Row]:
+    """What each machine needs on the photos that all have scored, at the least of their matched accuracies."""
+    if len(machines) < 2:
+        return []
+    photos = reduce(pd.Index.intersection, (machine.photos for machine in machines))
+    sums = [_hits_and_logs(machine, machine.photos.isin(photos).astype(float)) for machine in machines]
+    wanted = min(hits[machine.matching] for machine, (hits, _) in zip(machines, sums, strict=True))
+    if not wanted:
+        return []
+    needs = [float(np.exp(equal_accuracy.log_need(hits, logs, wanted))) for hits, logs in sums]
+    return [
+        {
+            "observer": machine.observer,
+            "accuracy": wanted / len(photos),
+            "geometric_mean": need,
+            "is_bound": bool(hits[0] > wanted),
+            "times_least": need / min(needs),
+            "best_accuracy": hits.max() / len(photos),
+            "photos": len(photos),
+        }
+        for machine, (hits, _), need in zip(machines, sums, needs, strict=True)
+    ]
+
+
+def _hits_and_logs(machine: Ladders, weights: Floats) -> tuple[Floats, Floats]:
+    """At each caution, its right guesses and the sum of their log amounts. Each ladder counts by its weight."""
+    climbs, values = machine.climbs, machine.amounts
+    logs = np.log(values[np.arange(len(values)), climbs.steps])
+    return climbs.right @ weights, (climbs.right * logs) @ weights
+
+
 def _verdict(found: Comparison) -> Verdict:
     if not found.people_accuracy > 0:
         return Verdict.NOTHING_TO_MATCH
@@ -106,8 +139,7 @@ def _cautions(machine: Ladders, attempts: Attempts) -> list[Row]:
     """On people's trials, or until there are any on each photo once."""
     climbs, values = machine.climbs, machine.amounts
     weights = np.bincount(attempts.ladders, minlength=len(values)) if len(attempts.ladders) else np.ones(len(values))
-    hits = climbs.right @ weights
-    logs = (climbs.right * np.log(values[np.arange(len(values)), climbs.steps])) @ weights
+    hits, logs = _hits_and_logs(machine, weights)
     means = np.exp(np.divide(logs, hits, out=np.full(len(hits), np.nan), where=hits > 0))
     return [
         {"caution": climbs.cautions[place], "is_matching": place == machine.matching}

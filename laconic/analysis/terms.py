@@ -53,6 +53,7 @@ FIGURES = (
 # The tables that differ by measure. Under its plain name, each has every reduction in its default measure.
 MEASURED: tuple[str, ...] = (
     "comparison",
+    "machines",
     "cautions",
     "recognition",
     "landmarks",

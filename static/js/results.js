@@ -8,6 +8,7 @@ async function waitForResults(notice) {
     const state = await fetch(notice.dataset.url).then((reply) => reply.json()).catch(() => null);
     if (!state) continue;
     notice.querySelector("progress").value = state.progress;
+    notice.querySelector("[data-queued]").hidden = state.is_running;
     if (!state.is_waiting) break;
   }
   // A page that somebody may be reading is not pulled from under them.

@@ -30,8 +30,8 @@ class Stimulus(NamedTuple):
 def origins_of(source: Study) -> dict[str, str]:
     """What a cross-test of this study can show, with a description of each."""
     origins = {PEOPLE: "People’s minimal images", ORIGINAL: "The originals"}
-    for name in source.observers.values_list("name", flat=True):
-        origins |= {name + suffix: f"{name}: {kind} images" for kind, suffix in SUFFIXES.items()}
+    for name, readable in source.classifier_names.items():
+        origins |= {name + suffix: f"{readable}: {kind} images" for kind, suffix in SUFFIXES.items()}
     return origins
 
 

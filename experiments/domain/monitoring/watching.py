@@ -61,8 +61,8 @@ class Summary(NamedTuple):
     finished: int
     judgements: int
     wanted: int | None
-    searched: int
-    searches: int
+    jobs_done: int  # the classifiers' scorings and searches
+    jobs: int
     failed_jobs: int
 
 
@@ -74,18 +74,19 @@ def summaries(studies: list[Study]) -> list[Summary]:
     useful = Least("taken", Coalesce("study__judgements_wanted", "taken"))
     sums = cells.annotate(given=Sum(useful), wanted=Sum("study__judgements_wanted"))
     judged = {row["study"]: (row["given"], row["wanted"]) for row in sums}
+    on_photos = Q(kind__in=[Job.Kind.SCORE, Job.Kind.SEARCH])
     work = (
         Job.objects.filter(study__in=studies, kind__in=MACHINE_JOBS)
         .values("study")
         .annotate(
-            done=Count("pk", filter=Q(kind=Job.Kind.SEARCH, status=Job.Status.DONE)),
-            total=Count("pk", filter=Q(kind=Job.Kind.SEARCH)),
+            done=Count("pk", filter=on_photos & Q(status=Job.Status.DONE)),
+            total=Count("pk", filter=on_photos),
             failed=Count("pk", filter=Q(status=Job.Status.FAILED)),
         )
     )
-    searches = {row["study"]: (row["done"], row["total"], row["failed"]) for row in work}
+    counts = {row["study"]: (row["done"], row["total"], row["failed"]) for row in work}
     return [
-        Summary(s, finished.get(s.pk, 0), *judged.get(s.pk, (0, None)), *searches.get(s.pk, (0, 0, 0))) for s in studies
+        Summary(s, finished.get(s.pk, 0), *judged.get(s.pk, (0, None)), *counts.get(s.pk, (0, 0, 0))) for s in studies
     ]
 
 

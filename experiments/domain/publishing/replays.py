@@ -37,7 +37,7 @@ def of_machine(cell: Cell, observer: str, kind: str) -> Replay | None:
     frames = [Frame(setting_from(values), _milestone(result, step)) for step, values in enumerate(result.path)]
     wanted = (kind == CONFIDENT and result.confident_setting) or result.minimal_setting
     start = [str(frame.setting) for frame in frames].index(wanted)
-    return Replay({name: name for name in results}, chosen, frames, start)
+    return Replay({name: cell.study.classifier_names[name] for name in results}, chosen, frames, start)
 
 
 def _milestone(result: MachineResult, step: int) -> str:

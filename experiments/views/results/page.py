@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from experiments.domain.base import jobs
 from experiments.domain.results import reports, splits
+from experiments.domain.results.first_look import first_look
 from experiments.models import Job, Report, Study
 from experiments.views.base.downloads import CONTENT_TYPES, attachment
 from experiments.views.base.errors import trouble
@@ -22,7 +23,7 @@ from laconic.core.errors import LaconicError
 from laconic.core.reductions import in_order
 
 SHOWN_TABLES: tuple[str, ...] = ("comparison", "landmarks", "outcomes", "information", "matrix", "originals", "kappa")
-SHOWN_TABLES += ("thresholds", "consistency", terms.GAP)
+SHOWN_TABLES += ("thresholds", "consistency", "machines", terms.GAP)
 # Matplotlib styles its shapes inline, and embeds its heat maps.
 SVG_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
@@ -30,7 +31,7 @@ SVG_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; fram
 @study_view
 @never_cache
 def page(request: HttpRequest, study: Study) -> HttpResponse:
-    context = _context(request, study)
+    context = _context(request, study) | {"first_look": first_look(study)}
     if report := context.get("report"):
         stopped = study.jobs.filter(kind=Job.Kind.CROSS, status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
         context |= _tables(report, SHOWN_TABLES, context) | {
@@ -67,7 +68,13 @@ def by_class(request: HttpRequest, study: Study) -> HttpResponse:
 def progress(request: HttpRequest, study: Study) -> HttpResponse:
     """What a waiting page keeps asking."""
     job = study.jobs.filter(kind=Job.Kind.RESULTS, status__in=jobs.UNFINISHED).first()
-    return JsonResponse({"is_waiting": job is not None, "progress": job.progress if job else 1})
+    return JsonResponse(
+        {
+            "is_waiting": job is not None,
+            "is_running": job is not None and job.status == Job.Status.RUNNING,
+            "progress": job.progress if job else 1,
+        }
+    )
 
 
 @study_view
