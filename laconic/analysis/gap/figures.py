@@ -16,6 +16,7 @@ def gap(sheet: Sheet, table: pd.DataFrame) -> None:
     known = table[["gap", "gap_low", "gap_high"]].astype(float)
     limits = min(known.min().min(), 0) - 0.04, max(known.max().max(), 0.2) + 0.04
     height = 0.72 + 0.19 * table["observer"].nunique()
+    sheet.figure.set_layout_engine("constrained", wspace=0.08, hspace=0.1)  # numbers stay with their own panel
     for part, (axes,) in sheet.panels(table, "title", height, across=2, share=False):
         places, colours = np.arange(len(part)), [sheet.colours[name] for name in part["observer"]]
         axes.axvline(0, color=INK, linewidth=0.8)

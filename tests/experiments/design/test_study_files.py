@@ -70,7 +70,7 @@ UNUSUAL_BY_KIND = {
     "ladder": {"ladder_steps": 9},
     "steered": {"ladder_steps": 9},
     "fixed": {"fixed_levels": {"crop": [1, 5, 20], "blur": [2, 9, 11]}, "exposure_ms": 150},
-    "cross_test": {"origins": ["original"], "shows_descendants": False},
+    "cross_test": {"origins": ["original"], "shows_descendants": True},
 }
 
 

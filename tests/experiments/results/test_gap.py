@@ -106,6 +106,19 @@ def test_descendants_are_erased_with_their_image():
     assert study.cells.main().count() == 36
 
 
+def test_before_any_answer_there_is_no_gap_and_the_gallery_still_shows_the_pictures(client):
+    source = source_study()
+    draft, study = gap_study(source, opened=False), gap_study(source)
+    client.force_login(source.owner)
+    assert "Open the study" in client.get(f"/studies/{draft.slug}/gallery/").text
+    assert client.get(f"/studies/{study.slug}/gallery/").text.count("People: none yet") == 36
+    assert not tables_of(study, "gap")
+    study.cells.exclude(origin="people").update(taken=1)  # so that the person gets no descendant
+    play(study)
+    assert not tables_of(study, "gap")
+    assert "There is no gap yet" in client.get(f"/studies/{study.slug}/results/").text
+
+
 @pytest.fixture
 def played():
     """People recognise every image and no descendant. The source's people were right every time."""
