@@ -35,6 +35,7 @@ def gap_answers(study: Study) -> pd.DataFrame:
     }
     trials = Trial.objects.attempts().filter(session__study=study).order_by("pk")
     scores = LadderScores.objects.filter(observer__study=study).order_by("pk")
+    rows: list[tuple[int, str, int | None, str]]
     rows = [(cell, people, person, answer) for cell, person, answer in trials.values_list("cell", "session", "answer")]
     rows += [
         (cell, machine, None, answer)

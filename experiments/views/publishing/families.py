@@ -18,7 +18,7 @@ def browse_families(request: HttpRequest, study: Study) -> HttpResponse:
     context = {"study": study, "tab": "gallery", "players": gallery.players(study)}
     if study.is_draft:
         return render(request, "gallery/families.html", context)
-    present = list(FamilySelection(study).families().values_list("label", "reduction", "origin", named=True))
+    present = list(FamilySelection(study).families().only("study", "label", "reduction", "origin"))
     shown = {split_origin(each.origin)[0] for each in present}
     choices = {
         "class": list(dict.fromkeys(each.label for each in present)),
