@@ -228,7 +228,9 @@ def _lost(given: Any, saved: Any) -> str:
         keys = [key for key, each in given.items() if _trimmed(key) in kept or (each is not False and each != [])]
         parts = (_lost(given[key], kept[_trimmed(key)]) if _trimmed(key) in kept else _unusable(key) for key in keys)
     elif isinstance(given, list) and any(isinstance(each, dict) for each in given):
-        parts = (_lost(each, saved[n]) if n < len(saved) else _unusable(each) for n, each in enumerate(given))
+        if len(given) > len(saved):
+            return f"Only {len(saved)} of these {len(given):,} can be used: there are too many, or some are blank."
+        parts = (_lost(each, own) for each, own in zip(given, saved, strict=False))
     elif isinstance(given, list):
         values = set(map(_trimmed, saved))
         parts = (_unusable(each) for each in given if _trimmed(each) not in values)
