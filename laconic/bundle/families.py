@@ -15,7 +15,7 @@ def family_faults(size: Size, images: Iterable[Row]) -> Iterator[str]:
         parent, name = split_origin(image["observer"])
         families[image["reduction"], parent][name] = image
     for members in families.values():
-        if not (image := members.pop("", None)):
+        if not (image := members.pop("", {})):
             yield from (f"{member['file']}: is a descendant of no image in the bundle" for member in members.values())
             continue
         expected = descendants(size, setting_of(image))

@@ -10,7 +10,7 @@ Row = Mapping[str, Any]  # of the table `gap`, with None for what is undefined
 
 def in_words(rows: Sequence[Row], names: Mapping[str, str], who: str = "people") -> list[str]:
     """The answer for one set of images: the participants' gap, then each machine's beside it."""
-    sentences = []
+    sentences: list[str] = []
     for row in rows:
         shares = f"{row['image_share']:.0%} of these images and {row['descendants_share']:.0%} of their descendants"
         subject = f"{names[row['observer']]} recognises" if row["is_machine"] else f"{who.capitalize()} recognise"
