@@ -54,7 +54,9 @@ def _item(value: Any) -> Item | dict[str, Any] | list[Any]:
     if _is_table(value):
         return [_item(each) for each in value]
     if isinstance(value, list):
-        return tomlkit.item(value).multiline(len(str(value)) > WIDEST_LIST)
+        array = tomlkit.array()
+        array.extend(value)
+        return array.multiline(len(str(value)) > WIDEST_LIST)
     if isinstance(value, str) and "\n" in value and "\r" not in value:
         return tomlkit.string(value, multiline=True)
     return tomlkit.item(value)
