@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from laconic.bundle.headline import SCRIPTS, headline_files
 from laconic.bundle.table import BOOLEAN, TEXT, TIME, TIME_FORMAT, WORD, Column, Table
 from laconic.files.spreadsheet import csv_bytes
 from laconic.files.zips import Member
@@ -40,6 +41,8 @@ Exported from Laconic on {now:%Y-%m-%d at %H:%M} UTC.
 codebook.csv      every column of every table
 protocol.json     the study's design, texts, classes and byte encoder
 datapackage.json  the same tables as a Frictionless data package, with their row counts
+headline.py, .R   recompute the headline from the tables alone: python headline.py, or Rscript headline.R
+headline-settings.csv  what those two need of the design
 SHA256SUMS        checksums, for: sha256sum -c SHA256SUMS
 {at_opening}
 {images}
@@ -84,6 +87,7 @@ def members(
     documents = {
         PROTOCOL: _json(protocol),
         "README.txt": _readme(protocol, written, files is not None, bool(at_opening), now),
+        **headline_files(protocol),
     }
     if at_opening:
         documents[AT_OPENING] = at_opening.encode()
@@ -116,7 +120,8 @@ def _json(value: object) -> bytes:
 
 
 def _resource(name: str, digest: str, size: int) -> dict[str, Any]:
-    return {"name": Path(name).stem.lower(), "path": name, "hash": f"sha256:{digest}", "bytes": size}
+    stem = name if name in SCRIPTS else Path(name).stem  # a resource's name must be its own
+    return {"name": stem.lower(), "path": name, "hash": f"sha256:{digest}", "bytes": size}
 
 
 def _tabular(table: Table) -> dict[str, Any]:

@@ -59,7 +59,7 @@ class Connection:
                 "Give a personal token, which begins with laconic_, or set LACONIC_TOKEN to one. "
                 "Make it on the site, under Tokens."
             )
-        if address.strip().startswith("laconic_"):
+        if re.fullmatch(r"laconic_[0-9a-f]{40}", address.strip()):  # it would be looked up as a host's name
             raise LaconicError("Give the site's address first, and then the token.")
         self.root, self._token, self._session = site_root(address), token, requests.Session()
         self._session.auth = self._authorise  # as a mere header, an entry in ~/.netrc would replace it

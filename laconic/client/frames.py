@@ -18,15 +18,16 @@ def from_csv(file: IO[bytes], types: Mapping[str, str], restore: Callable[[str],
         file,
         encoding="utf-8-sig",
         # pandas reads Int64 cell by cell. Floats are quick, and hold every count and id exactly.
-        dtype={name: {INTEGER: "float64", NUMBER: "float64"}.get(kind, "category") for name, kind in types.items()},
+        dtype={name: {INTEGER: "float64", NUMBER: "float64"}.get(kind, "string") for name, kind in types.items()},
         keep_default_na=False,
         na_values={name: ["", "NaN"] if kind == NUMBER else [""] for name, kind in types.items()},
-        float_precision="round_trip",
-        low_memory=False,
     )
-    readers: dict[str, Callable[[str], Any]] = {TEXT: restore, BOOLEAN: "TRUE".__eq__}
     for name, kind in types.items():
-        column = table[name].map(readers[kind], na_action="ignore") if kind in readers else table[name]
+        column = table[name]
+        if kind == TEXT:
+            column = column.map({text: restore(text) for text in column.dropna().unique()})
+        elif kind == BOOLEAN:
+            column = column == "TRUE"
         table[name] = _typed(column, kind)
     return table
 

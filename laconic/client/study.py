@@ -64,20 +64,21 @@ class Study:
         self, people: bool = True, machines: bool = True, every: float = 10, timeout: float | None = None
     ) -> None:
         """Prints its progress, until it is full or closed, nobody is playing, and the machines have finished."""
-        said = ""
-        for _ in polling(every, timeout, f"the study {self.slug}"):
-            if (status := self.status())["status"] == "draft":
-                raise LaconicError("The study is a draft. Open it first.")
-            if (line := _progress(status)) != said:
-                print(said := line, file=sys.stderr, flush=True)
-            if machines and (failed := [each["name"] for each in status["machines"] if each["failed"]]):
-                raise LaconicError(
-                    f"Jobs have failed for: {', '.join(failed)}. {self.page} says why; retry() tries again."
-                )
-            wants_more = status["status"] != "closed" and status["still_needed"] != 0
-            waits_for_people = people and (wants_more or status["participants"]["playing"])
-            if not (waits_for_people or (machines and any(each["unfinished"] for each in status["machines"]))):
-                return
+        line = ""
+        try:
+            for _ in polling(every, timeout, f"the study {self.slug}"):
+                if (status := self.status())["status"] == "draft":
+                    raise LaconicError("The study is a draft. Open it first.")
+                if (news := _progress(status).ljust(len(line))) != line:
+                    print(f"\r{(line := news)}", end="", file=sys.stderr, flush=True)
+                if machines and (failed := ", ".join(each["name"] for each in status["machines"] if each["failed"])):
+                    raise LaconicError(f"Jobs have failed for: {failed}. {self.page} says why; retry() tries again.")
+                wants_more = status["status"] != "closed" and status["still_needed"] != 0
+                waits_for_people = people and (wants_more or status["participants"]["playing"])
+                if not (waits_for_people or (machines and any(each["unfinished"] for each in status["machines"]))):
+                    return
+        finally:
+            print(file=sys.stderr)
 
     def codebook(self) -> pd.DataFrame:
         """Every column of every table."""

@@ -170,7 +170,7 @@ def test_a_simulated_cross_test_says_so_everywhere_and_is_a_valid_package(tmp_pa
     path = bundle(study, tmp_path / "bundle.zip")
     report = frictionless.validate(str(path))
     assert report.flatten(["message"]) == []
-    assert len(report.tasks) == len(TABLES) + 5
+    assert len(report.tasks) == len(TABLES) + 8
 
     folder = zipfile.Path(path)
     assert "SIMULATED" in (folder / "README.txt").read_text("utf-8")
