@@ -50,7 +50,7 @@ def compiled(catalogue):
 
 def forms_of(text):
     """Of a text that has a plural, each form."""
-    return [text] if isinstance(text, str) else list(text)
+    return list(text) if isinstance(text, list | tuple) else [text]
 
 
 def update(path, marked):

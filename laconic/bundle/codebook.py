@@ -98,6 +98,9 @@ SESSIONS = Table(
             "rule_broken", WORD, "The first exclusion rule that it broke, even if the researcher included it again."
         ),
         Column("screen_out", WORD, "Why it was screened out: equipment, answer, earlier_study or measurement."),
+        Column(
+            "language", WORD, "That of the study's pages, such as en-gb or de. Classes keep one name in every table."
+        ),
     ],
     key=["session"],
 )

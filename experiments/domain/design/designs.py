@@ -53,11 +53,11 @@ def _plain(study: Study, key: str) -> Any:
 
 def fingerprint(study: Study) -> dict[str, Any]:
     """What a design cannot carry: enough to tell whether another study has the same classes and photos."""
-    classes = list(study.class_set.classes.values_list("name", "hint", "members"))
+    classes = [(each.shown_in(study.language), each.members) for each in study.class_set.classes.all()]
     photos = sorted(json.dumps(photo, sort_keys=True) for photo in _main_photos(study))
     return {
-        "classes": [name for name, _, _ in classes],
-        "classes_sha256": _sha256([[name, hint, sorted(members)] for name, hint, members in classes]),
+        "classes": [shown.name for shown, _ in classes],
+        "classes_sha256": _sha256([[shown.shown_name, shown.hint, sorted(members)] for shown, members in classes]),
         "photos": len(photos),
         "photos_sha256": _sha256(photos),
     }
@@ -82,7 +82,7 @@ def differences(study: Study, design: dict[str, Any]) -> list[str]:
     if here["classes"] != there["classes"]:
         found.append(f"The original had other classes, or another order of them: {', '.join(there['classes'])}.")
     elif here["classes_sha256"] != there["classes_sha256"]:
-        found.append("The original’s classes had the same names, but other hints or ImageNet members.")
+        found.append("The original’s classes had the same names, but other hints, translations or ImageNet members.")
     if here["photos"] != there["photos"]:
         found.append(f"The original showed {there['photos']:,} photos, and this draft shows {here['photos']:,}.")
     elif here["photos_sha256"] != there["photos_sha256"]:

@@ -19,6 +19,7 @@ from experiments.domain.monitoring.exclusion_rules import apply_rules
 from experiments.domain.play.flags import rules_in_words
 from experiments.domain.play.sessions import abandon_idle_trials
 from experiments.domain.results.example_ladders import with_images
+from experiments.domain.results.language_facts import language_in_words
 from experiments.domain.results.splits import answer_groups
 from experiments.models import CrossVerdict, Job, LadderScores, MachineResult, Report, ReportFile, Session, Study, Trial
 from laconic.analysis import answer, terms
@@ -160,6 +161,7 @@ def methods(study: Study, report: Report, measure: str = "") -> str:
     reductions = [study.reduction(name) for name in study.reductions]
     context["graded"] = [reduction for reduction in reductions if isinstance(reduction, Graded)]
     context["rules"] = rules_in_words(study)
+    context["language"] = language_in_words(study)
     context["measures"] = _measures_in_words(reductions, measure)
     return " ".join(render_to_string("results/methods.txt", context).split())
 

@@ -32,6 +32,7 @@ def sessions(study: Study) -> Iterator[tuple[Any, ...]]:
             ),
             *(" | ".join(flags.get(session.pk, [])), session.consent_version, *tallies.get(session.pk, (0, 0, 0))),
             *(session.started_at, session.finished_at, session.excluded_by, session.rule_broken, session.screen_out),
+            study.language,
         )
 
 

@@ -4,7 +4,7 @@ from importlib.metadata import version
 from typing import Any
 
 from experiments.domain.results.completeness import gaps
-from experiments.models import Study
+from experiments.models import ImageClass, Study, languages
 from laconic.core.reductions import Reduction
 
 # Named one by one, so that no secret can slip in: the link lets anybody play, and an exit earns a payment.
@@ -23,7 +23,7 @@ SETTINGS = (
         "link_groups",
         "group_question",
     ),
-    *("real_size", "real_size_unit", "has_plain_texts"),
+    *("language", "real_size", "real_size_unit", "has_plain_texts"),
     *("machines_see_square", "prompt_template", "class_prompts", "chat_question"),
 )
 
@@ -34,9 +34,16 @@ def protocol(study: Study) -> dict[str, Any]:
         "unfinished": gaps(study),
         "measures": {name: _measures(study.reduction(name)) for name in study.reductions},
         "class_set": str(study.class_set),
-        "classes": list(study.class_set.classes.values("name", "hint", "members")),
+        "classes": [_class(each, study.language) for each in study.class_set.classes.all()],
+        "translation": languages.origin_of(study.language) or None,
         "exported_with": {name: version(name) for name in ("laconic-images", "Pillow", "numpy")},
     }
+
+
+def _class(image_class: ImageClass, language: str) -> dict[str, Any]:
+    shown = image_class.shown_in(language)
+    as_typed = {"name": image_class.name, "hint": image_class.hint, "members": image_class.members}
+    return as_typed | {"shown_name": shown.shown_name, "shown_hint": shown.hint}
 
 
 def _measures(reduction: Reduction) -> dict[str, str]:
