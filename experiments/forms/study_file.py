@@ -13,6 +13,7 @@ from typing import Any, NotRequired
 
 from django import forms
 from django.contrib.auth.models import User
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.db import transaction
 from django.utils.text import normalize_newlines
 from pydantic import TypeAdapter, ValidationError
@@ -215,7 +216,7 @@ def _key_of(name: str) -> str:
         return name
     if name.startswith("limit_"):
         return f"exclusion_rules, {name.removeprefix('limit_')}"
-    if name == forms.forms.NON_FIELD_ERRORS:  # only the classifiers' form has these
+    if name == NON_FIELD_ERRORS:  # only the classifiers' form has these
         return "classifiers"
     return next((key for prefix, key in KEYS_BY_PREFIX.items() if name.startswith(prefix)), name)
 
