@@ -17,6 +17,8 @@ from laconic.analysis.terms import FEWEST, RESAMPLES, SEED
 
 # Beyond this number, trials are dealt into lots at random and the lots are drawn: the same variance for less work.
 MOST_LOTS = 2000
+# Likewise for people or photos beyond this number. Such a study's trials go into as many lots.
+MOST_CLUSTERS = 500
 
 Floats = NDArray[np.float64]
 # From sums of features (..., features) to statistics (..., statistics).
@@ -98,16 +100,18 @@ def resample(
         value = statistic(np.asarray(features.sum(axis=0), dtype=float))
         if min(sizes) < FEWEST:
             return Spread(value, value * np.nan, value * np.nan, trials, min(sizes))
-        parts = [_variance(features, statistic, groups, resamples) for groups in groupings]
+        drawn = [min(size, MOST_CLUSTERS) for size in sizes]
+        parts = [_variance(features, statistic, _in_lots(groups), resamples) for groups in groupings]
         variance = np.max(parts, axis=0)
         if people is not None:
             # Sorted first, so that the order of the rows makes no difference.
             lots = np.empty(trials, dtype=int)
-            lots[np.lexsort(groupings)] = np.random.default_rng(SEED).permutation(trials) % MOST_LOTS
+            lot_count = MOST_LOTS if drawn == sizes else MOST_CLUSTERS
+            lots[np.lexsort(groupings)] = np.random.default_rng(SEED).permutation(trials) % lot_count
             variance = np.maximum(variance, sum(parts) - _variance(features, statistic, lots, resamples))
         # Satterthwaite's degrees of freedom.
-        freedom = variance**2 / sum(part**2 / (size - 1) for part, size in zip(parts, sizes, strict=True))
-    return Spread(value, variance, special.stdtrit(np.fmax(freedom, min(sizes) - 1), 0.975), trials, min(sizes))
+        freedom = variance**2 / sum(part**2 / (size - 1) for part, size in zip(parts, drawn, strict=True))
+    return Spread(value, variance, special.stdtrit(np.fmax(freedom, min(drawn) - 1), 0.975), trials, min(sizes))
 
 
 def share_limits(spread: Spread) -> tuple[Floats, Floats]:
@@ -149,6 +153,11 @@ def _resample_mean(values: Floats, photos: ArrayLike, people: ArrayLike | None) 
     return resample(features, lambda sums: sums[..., :1] / sums[..., 1:], photos, people)
 
 
+def _in_lots(groups: NDArray[np.intp]) -> NDArray[np.intp]:
+    size = int(groups.max()) + 1
+    return groups if size <= MOST_CLUSTERS else np.random.default_rng(SEED).permutation(size)[groups] % MOST_CLUSTERS
+
+
 def _variance(
     features: Floats | sparse.sparray, statistic: Statistic, groups: NDArray[np.intp], resamples: int
 ) -> Floats:
@@ -163,7 +172,7 @@ def _variance(
     return ((replicates - mean) ** 2).sum(axis=0, where=defined) / count * size / (size - 1)
 
 
-@lru_cache(maxsize=6)
+@lru_cache(maxsize=24)
 def _draws(size: int) -> NDArray[np.float32]:
     """How often each of `size` groups is drawn in each resample: (RESAMPLES, size)."""
     picks = np.random.default_rng([SEED, size]).integers(size, size=(RESAMPLES, size), dtype=np.int32)

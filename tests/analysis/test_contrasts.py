@@ -94,7 +94,7 @@ def test_the_words():
     assert in_words(rows, True, {"a": "SigLIP", "b": "ViT-S"}, "people") == [
         "Inverted, people need 1.9× the bytes (95% interval 1.7–2.2); SigLIP 1.1× (0.96–1.3). "
         "People are more accurate there (90% against 80%), so this may be a difference in care and not in sight. "
-        "For SigLIP, the data can’t tell whether sight differs. "
+        "For SigLIP, the data show no clear difference in sight. "
         "There is no contrast for ViT-S, as the two sides reach no accuracy in common."
     ]
     assert in_words([row("People", 2, "higher", value="90")], True, {}, "people")[0].startswith(

@@ -61,3 +61,10 @@ def test_median_of_independent_values_agrees_with_the_order_statistics():
     exact = stats.quantile_test(values).confidence_interval()
     expected = (np.median(values), exact.low, exact.high)
     assert intervals.median(values, np.arange(400)) == pytest.approx(expected, rel=0.03)
+
+
+def test_dealing_a_crowd_into_lots_keeps_the_intervals_width(monkeypatch):
+    trials = crossed(people=1500, photos=6, person_sd=2)
+    in_lots = width(intervals.share(trials[0], np.arange(9000) % 700, trials[2]))
+    monkeypatch.setattr(intervals, "MOST_CLUSTERS", 2000)
+    assert in_lots == pytest.approx(width(intervals.share(trials[0], np.arange(9000) % 700, trials[2])), rel=0.1)

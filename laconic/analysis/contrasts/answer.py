@@ -22,7 +22,9 @@ def points(share: float) -> str:
 
 
 def _sentences(rows: Sequence[Row], value: str, is_by_photo: bool, names: Mapping[str, str], who: str) -> Iterator[str]:
-    own = [dict(row, name=names[row["observer"]]) for row in rows if row["value"] == value and row["finding"]]
+    own: list[Row] = [
+        {**row, "name": names[row["observer"]]} for row in rows if row["value"] == value and row["finding"]
+    ]
     lead = _lead(own[0]["split"], value) if is_by_photo else f"In the group “{value}”"
     measured = [row for row in own if row["contrast"] is not None]
 
@@ -45,7 +47,7 @@ def _sentences(rows: Sequence[Row], value: str, is_by_photo: bool, names: Mappin
             doubt = ", so this may be a difference in care and not in sight" * is_care
             yield f"{who.capitalize()} are {way} accurate there ({shares}){doubt}."
     if unsure := those(Finding.MAY_BE_CHANCE):
-        yield f"For {listed(unsure)}, the data can’t tell whether sight differs."
+        yield f"For {listed(unsure)}, the data show no clear difference in sight."
     if those(Finding.TOO_LITTLE_DATA):
         yield f"It is too early to tell: an interval needs {FEWEST} {who} and {FEWEST} items on each side."
     if apart := those(Finding.NOT_COMPARABLE):

@@ -57,9 +57,9 @@ def curves(sheet: Sheet, table: pd.DataFrame) -> None:
         first = part["amount"][part["share"] > 0].min()
         for value, line in part.groupby("value", sort=False):
             (colour, dashes), is_marked = styles[value], len(line) <= MOST_MARKED
-            low = line["share_low"].where(line["amount"] >= first)
+            low = line["share_low"].where((line["share"] > 0) | is_marked)
             axes.fill_between(line["amount"], low, line["share_high"], color=colour, alpha=0.14, linewidth=0)
-            style = {"color": colour, "linestyle": (0, dashes), "linewidth": 1.3, "markersize": 2.5}
+            style: dict[str, Any] = {"color": colour, "linestyle": (0, dashes), "linewidth": 1.3, "markersize": 2.5}
             (lines[value],) = axes.plot(line["amount"], line["share"], marker="o" * is_marked, **style)
         share_axis(axes, "Share recognised")
         amount_axis(axes, part, part["amount"][~(part["amount"] < first)])

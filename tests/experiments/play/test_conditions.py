@@ -10,7 +10,7 @@ from experiments.models.trials import new_token
 from laconic.core.factors import values_of
 from tests.conditions import ORIENTATION, factor, inversion_study, versions
 from tests.experiments.play.test_balance import leave, slots, together
-from tests.factories import join, make_study, play, run_jobs
+from tests.factories import join, make_study, play
 
 pytestmark = pytest.mark.django_db
 TWO_BY_TWO = ORIENTATION | {"light": ["day", "night"]}
@@ -93,8 +93,8 @@ def test_a_preview_gets_a_condition_and_takes_nobodys_place():
 @pytest.mark.django_db(transaction=True)
 def test_200_simultaneous_arrivals_are_balanced_over_conditions_in_each_group():
     factors = [factor(is_between=True), factor("light", "day")]
-    study = inversion_study(collection=versions(2, TWO_BY_TWO), factors=factors, link_groups=["novice", "expert"])
-    run_jobs()
+    design = {"factors": factors, "link_groups": ["novice", "expert"], "trials_per_person": 6}
+    study = inversion_study(collection=versions(2, TWO_BY_TWO), **design)
     groups = iter(["novice", "novice", "expert", "novice"] * 50)
 
     def arrive():
