@@ -1,6 +1,6 @@
 """How often a contrast reports an effect, in simulated studies of one reduction.
 
-    python -m benchmarks.contrasts [--studies 300]
+    python -m benchmarks.contrasts [--studies 200]
 
 An observer's evidence for the true class grows along the ladder, against noise that partly lasts from frame to
 frame. They guess when they are sure enough. Items differ in difficulty, and people in skill and care; each item and
@@ -108,8 +108,8 @@ def row(scenario: Scenario, studies: int, fitted: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--studies", type=int, default=300)
-    parser.add_argument("--fitted", type=int, default=150, help="how many of them also get the slow fixed levels")
+    parser.add_argument("--studies", type=int, default=200)
+    parser.add_argument("--fitted", type=int, default=100, help="how many of them also get the slow fixed levels")
     parser.add_argument("--scenario", choices=SCENARIOS, action="append")
     arguments = parser.parse_args()
     print(
