@@ -34,7 +34,7 @@ from laconic.core.errors import LaconicError
 )
 @click.option("--accuracy", default=0.8, show_default=True, type=click.FloatRange(0, 1), help="What they aim for.")
 @click.option("--pause", default=0.0, type=click.FloatRange(0, 60), help="Seconds between a bot's actions.")
-@click.option("--with-machines", is_flag=True, help="Have the study's classifiers search in the copy too.")
+@click.option("--with-machines", is_flag=True, help="Give the copy the study's classifiers, to compare with.")
 @click.option("--seed", default=1, show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as one line of JSON.")
 def command(
@@ -132,7 +132,9 @@ def _simulated_copy(
         studies.open_study(study)
         studies.set_status(study, Study.Status.OPEN)  # if an earlier simulation closed it
         ratios = simulation.read_effects(study, effects)  # a mistake in them leaves no copy behind
-    click.echo(f"The bots play “{study}”: {reverse('study', args=[study.slug])}", err=True)
+    click.echo(f"The bots play “{study}”: {site.rstrip('/')}{reverse('study', args=[study.slug])}", err=True)
+    if not study.observers.exists():
+        click.echo("It has no classifiers. Add some in its settings, or next time give --with-machines.", err=True)
     try:
         if like:
             work_through(study, SCORING, "Scoring photos")
