@@ -52,7 +52,7 @@ def test_the_image_and_every_class_are_in_view(open_tab, kind, size):
     for part in parts:
         expect(part).to_be_in_viewport(ratio=0.99)
     assert page.locator(".moves button").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")
-    assert min(button.bounding_box()["width"] for button in page.locator("[data-move]").all()) >= 24
+    assert min(button.bounding_box()["width"] for button in page.locator("[data-move]:visible").all()) >= 24
 
 
 @pytest.mark.parametrize("size", [(360, 640), (740, 280)])

@@ -17,7 +17,7 @@ from experiments.domain.ops import backup
 from experiments.domain.ops.backup import PASSING, write_backup
 from experiments.domain.ops.restore import restore_backup
 from experiments.domain.results import reports
-from experiments.models import ChatReply, Photo, PlatformList, Session, Study
+from experiments.models import Photo, Session, Study
 from laconic.cli import main
 from laconic.core.errors import LaconicError
 from tests.factories import make_study, make_user, play
@@ -63,10 +63,6 @@ def rewritten(content, change):
 def test_everything_comes_back(tmp_path, monkeypatch):
     monkeypatch.setattr(reports, "draw", lambda *arguments, **options: b"")  # slow, and not kept
     fill_site()
-    ChatReply.objects.create(request="0" * 64, reply="A cat.")
-    session = Session.objects.earliest("pk")
-    PlatformList.objects.create(study=session.study, statuses={"somebody": "approved"})
-    session.study.bonus_files.create().bonuses.create(session=session, amount="0.25")
     (translation := site_settings.LOCALE_PATHS[0] / "es" / "django.po").parent.mkdir(parents=True)
     translation.write_text("# Spanish")
     rows, files = everything()

@@ -148,10 +148,9 @@ def test_results_that_are_behind_the_data_say_so_until_a_worker_catches_up(clien
         lambda: play(study, session=second, trials=1),
         lambda: sessions.exclude(first, "Asleep"),
         lambda: (sessions.include(first), sessions.exclude(second, "Asleep")),
-        lambda: sessions.withdraw(first),
     ]
     assert "Up to date" in computed(client, study)
-    for change, trials in zip(changes, [9, 3, 6, 0], strict=True):
+    for change, trials in zip(changes, [9, 3, 6], strict=True):
         change()
         assert all("Out of date" in client.get(address(study)).text for _ in range(2))
         assert "out-of-date" in client.get(address(study, "flow.csv"))["Content-Disposition"]
@@ -159,6 +158,10 @@ def test_results_that_are_behind_the_data_say_so_until_a_worker_catches_up(clien
         assert client.get(address(study, "progress/")).json()["is_waiting"]
         assert "Out of date" not in computed(client, study)
         assert Report.objects.get().facts["flow"]["trials"]["counted"] == trials
+    sessions.withdraw(first)
+    assert not Report.objects.exists()  # since it held their answers
+    assert "Out of date" not in computed(client, study)
+    assert Report.objects.get().facts["flow"]["trials"]["counted"] == 0
 
 
 @pytest.mark.usefixtures("undrawn")
