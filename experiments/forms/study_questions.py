@@ -1,7 +1,8 @@
 """The researcher's own questions."""
 
 import json
-from typing import Any, NamedTuple
+from dataclasses import dataclass, fields
+from typing import Any
 
 from django import forms
 
@@ -15,7 +16,8 @@ MOST_QUESTIONS = 100
 SPARE_SLOTS = 15  # for each time that the page is saved
 
 
-class Slot(NamedTuple):
+@dataclass
+class Slot:
     """The fields of one question. Each is named as here, with the question's place after it."""
 
     question: forms.BoundField
@@ -25,7 +27,7 @@ class Slot(NamedTuple):
     is_required: forms.BoundField
 
     def is_in_use(self) -> bool:
-        return any(field.value() for field in self)
+        return any(field.value() for field in vars(self).values())
 
 
 class QuestionsForm(MergingForm, forms.Form):
@@ -50,7 +52,7 @@ class QuestionsForm(MergingForm, forms.Form):
             field.disabled = not study.is_draft
 
     def slots(self) -> list[Slot]:
-        return [Slot._make(self[f"{name}{n}"] for name in Slot._fields) for n in range(self.shown)]
+        return [Slot(*(self[f"{each.name}{n}"] for each in fields(Slot))) for n in range(self.shown)]
 
     def ready_made(self) -> dict[str, str]:
         """By title, what the page's script types into a slot."""
@@ -66,10 +68,10 @@ class QuestionsForm(MergingForm, forms.Form):
             if text == "" and options:
                 self.add_error(f"question{n}", "These answers have no question.")
             return None
-        named = {line.casefold(): line for line in _lines(typed.get(f"screens_out{n}", ""))}
-        screens_out = [option for option in options if option.casefold() in named]
-        offered = {option.casefold() for option in options}
-        if unknown := [line for folded, line in named.items() if folded not in offered]:
+        named = _lines(typed.get(f"screens_out{n}", ""))
+        screens_out = [option for option in options if _is_among(option, named)]
+        unknown = [line for line in named if not _is_among(line, options)]
+        if unknown:
             self.add_error(f"screens_out{n}", f"“{unknown[0]}” is not one of the answers to choose from.")
         elif screens_out and screens_out == options:
             self.add_error(f"screens_out{n}", "This would screen everybody out.")
@@ -80,6 +82,10 @@ class QuestionsForm(MergingForm, forms.Form):
 
 def _lines(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
+
+
+def _is_among(text: str, others: list[str]) -> bool:
+    return text.casefold() in map(str.casefold, others)
 
 
 def _as_typed(question: Question) -> dict[str, str | bool]:

@@ -96,6 +96,8 @@ def assert_whole(site, release):
         assert_scores_moved(old_tables, tables)
     if "experiments.nearcopy" not in old_tables:
         assert tables["experiments.job"].pop()["kind"] == "likeness"
+    if "has_plain_texts" not in old_tables["experiments.study"][0]:
+        assert all(row["has_plain_texts"] for row in tables["experiments.study"])  # they were not written as Markdown
     assert_kept(old_tables, tables)
     assert files == old_files
 

@@ -193,6 +193,19 @@ def test_no_malformed_request_gets_a_server_error(sweep):
     sweep.check()
 
 
+@pytest.mark.parametrize("step", [{"questions": [{"text": "Age?", "is_early": True}]}, {"real_size": 5}])
+def test_nor_does_one_to_the_pages_before_the_first_trial(client, step):
+    sweep = Sweep(client, {})
+    page = client.get(f"/run/{join(make_study(**step)).key}/", follow=True)
+    _, action, fields = Forms(page.request["PATH_INFO"], page.text).found[0]
+    good = dict.fromkeys(fields, "300") | {"tries_before": "0", "pixel_ratio": "1"}
+    assert sweep.send("post", action, good).status_code == 302
+    for name in fields:
+        for value in NONSENSE:
+            sweep.send("post", action, good | {name: value})
+    sweep.check()
+
+
 def api_requests_with_one_bad_value(sweep, planned):
     """Each operation that takes JSON needs a good body here, or its values would never get past the first check."""
     good = {
