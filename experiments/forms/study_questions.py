@@ -47,7 +47,7 @@ class QuestionsForm(MergingForm, forms.Form):
                 f"is_required{n}": forms.BooleanField(label="Require an answer", required=False),
             }
         for n, question in enumerate(stored):
-            self.initial |= {f"{name}{n}": value for name, value in _as_typed(question).items()}
+            self.initial.update({f"{name}{n}": value for name, value in _as_typed(question).items()})
         for field in self.fields.values():
             field.disabled = not study.is_draft
 

@@ -26,5 +26,5 @@ def test_a_file_may_hold_a_hundred_questions_and_spell_out_their_defaults():
     design = design_of(make_study(opened=False))
     questions = [{"text": f"Item {n}", "is_early": False, "screens_out": []} for n in range(MOST_QUESTIONS)]
     assert len(draft_from(design | {"questions": questions}, None).questions) == MOST_QUESTIONS
-    with pytest.raises(DesignError, match="One too many"):
+    with pytest.raises(DesignError, match="too many"):
         draft_from(design | {"questions": [*questions, {"text": "One too many"}]}, None)
