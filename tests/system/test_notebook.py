@@ -105,7 +105,8 @@ def test_an_ambiguous_layout_stops_with_the_option_that_settles_it_and_is_sent_o
 
 def test_labels_that_spreadsheets_misread_come_back_as_typed(ada, tmp_path):
     names = ["007", "=1+1", "é'; -x"]
-    (write_photos(tmp_path / "odd", names, 3, seed=3) / "007" / "broken.png").write_bytes(b"no picture")
+    no_picture = np.random.default_rng(1).bytes(2**21)  # more than a request without a login may hold
+    (write_photos(tmp_path / "odd", names, 3, seed=3) / "007" / "broken.png").write_bytes(no_picture)
     archive = shutil.make_archive(tmp_path / "odd", "zip", tmp_path / "odd")
     with pytest.raises(LaconicError, match="new_classes=True"):
         ada.upload(archive, "Odd", imagenet_indices=False)

@@ -54,7 +54,8 @@ def find_or_create(user: Any, name: str, classes: str | None, new_classes: bool)
     if classes and new_classes:
         raise LaconicError("Give classes or new_classes, not both.")
     collection = collections_for(user).filter(name__iexact=name).first()
-    if not collection:
+    # An admin may add to anybody's collection, but must not do so merely because a folder has its name.
+    if not collection or collection.owner_id not in (None, user.pk):
         return create_collection(name, None if new_classes else _class_set_named(user, classes), user)
     if not may_curate(user, collection):
         raise LaconicError(f"“{collection}” is shared, so only an admin can add to it. Name another collection.")
