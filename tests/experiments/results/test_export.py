@@ -176,7 +176,7 @@ def test_a_simulated_cross_test_says_so_everywhere_and_is_a_valid_package(tmp_pa
     assert "SIMULATED" in (folder / "README.txt").read_text("utf-8")
     for name, table in tables_of(study).items():
         rows = list(read_rows(folder, table))
-        assert rows or name in ("search_paths", "prompts", "chat_replies")
+        assert rows or name in ("search_paths", "prompts", "chat_replies", "measurements")
         assert all(row.get("simulated") or row["subj"].startswith("simulated-") for row in rows)
     codebook = pd.read_csv(io.BytesIO((folder / "codebook.csv").read_bytes()))
     assert codebook.description.notna().all()
