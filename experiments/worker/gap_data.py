@@ -7,6 +7,7 @@ import pandas as pd
 
 from experiments.domain.results.families import families, title_of
 from experiments.domain.results.reports import participants_name
+from experiments.domain.results.splits import item_numbers
 from experiments.models import LadderScores, Study, Trial
 from experiments.models.studies import UNREDUCED
 from laconic.core.descendants import is_descendant
@@ -49,7 +50,7 @@ def gap_answers(study: Study) -> pd.DataFrame:
         "reduction": [*in_order(study.reductions), UNREDUCED],
     }
     ordered = answers.astype({column: pd.CategoricalDtype(order) for column, order in orders.items()})
-    return ordered.assign(right=answers["answer"] == answers["label"])
+    return ordered.assign(right=answers["answer"] == answers["label"], item=answers["photo"].map(item_numbers(study)))
 
 
 def gap_facts(study: Study) -> dict[str, Any]:

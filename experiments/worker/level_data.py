@@ -8,6 +8,7 @@ from django.db.models import Avg, Count, Q
 
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.results.reports import participants_name
+from experiments.domain.results.splits import item_numbers
 from experiments.models import LadderScores, Study, Trial
 from laconic.analysis.levels.tables import Axis, LevelData
 from laconic.core.fixed_levels import CATCH_EXPOSURE_MS, MASK_MS, level_number, offered
@@ -27,7 +28,7 @@ def level_data(study: Study, measure_choices: Iterable[str]) -> LevelData:
     return LevelData(
         classes=list(study.class_set.mapping().names),
         people=participants_name(study),
-        frames=frames.set_index("cell"),
+        frames=frames.assign(item=frames["photo"].map(item_numbers(study))).set_index("cell"),
         trials=trials.astype({"cell": int, "person": int}),
         machine_answers=pd.DataFrame(answers),
         axes={choice: dict(_axes(study, choice)) for choice in measure_choices},

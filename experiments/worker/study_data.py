@@ -13,6 +13,7 @@ from experiments.domain.play.matched import Climber, climbers
 from experiments.domain.results.human_images import PROVISIONAL_BELOW, recognitions
 from experiments.domain.results.minimal_images import minimal_images
 from experiments.domain.results.reports import cross_tests, participants_name
+from experiments.domain.results.splits import item_numbers
 from experiments.models import Cell, CrossVerdict, LadderScores, MachineResult, Study, Trial
 from experiments.models import studies as origins
 from experiments.worker.level_data import level_data
@@ -81,9 +82,12 @@ def study_data(study: Study) -> StudyData:
         "reduction": [*in_order({*study.reductions, *(source or study).reductions}), origins.UNREDUCED],
     }
 
+    items = item_numbers(study)
+
     def table(rows: list[Row], columns: dict[str, Any]) -> pd.DataFrame:
         ordered = {name: pd.CategoricalDtype(dict.fromkeys(order)) for name, order in orders.items() if name in columns}
-        return pd.DataFrame(rows, columns=list(columns)).astype(columns | ordered)
+        found = pd.DataFrame(rows, columns=list(columns)).astype(columns | ordered)
+        return found.assign(item=found["photo"].map(items))
 
     ended = table(endings, ENDINGS)
     measured = {measure: Measured(_with_amounts(study, ended, measure), own) for measure, own in ladders.items()}

@@ -47,7 +47,9 @@ def among_people(trials: pd.DataFrame) -> tuple[Estimate, int]:
     others = (by_image.transform("sum") - trials["right"]) / (by_image.transform("size") - 1)
     paired = trials[others.notna()]
     judges = len(paired) / max(paired["image"].nunique(), 1)
-    return error_consistency(paired["right"], others.dropna(), paired["photo"], paired["person"], judges), len(paired)
+    return error_consistency(
+        paired["right"], others.dropna(), intervals.items_of(paired), paired["person"], judges
+    ), len(paired)
 
 
 def accuracy(trials: pd.DataFrame) -> pd.DataFrame:

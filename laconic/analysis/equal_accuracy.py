@@ -16,6 +16,7 @@ class Attempts(NamedTuple):
     people: np.ndarray
     recognised: np.ndarray
     values: np.ndarray  # of the measure, on the frame where it ended
+    items: np.ndarray | None = None  # without them, each ladder is resampled by itself
 
 
 class Comparison(NamedTuple):
@@ -42,7 +43,8 @@ def compare(climbs: Climbs, values: Floats, attempts: Attempts) -> Comparison:
         shares = [sums.hits, sums.machine_hits[..., matching], sums.hits - sums.machine_hits[..., matching]]
         return np.stack([sums.log_factor(sums.hits), *(share / sums.trials for share in shares)], axis=-1)
 
-    spread = intervals.resample(features, statistic, attempts.ladders, attempts.people)
+    items = attempts.ladders if attempts.items is None else attempts.items
+    spread = intervals.resample(features, statistic, items, attempts.people)
     log_factor, people, matched, gap = (spread.part(slice(place, place + 1)) for place in range(4))
     accuracy, best = float(total.hits / total.trials), float(total.machine_hits.max() / total.trials)
     gap_low, gap_high = (limit.item() for limit in intervals.difference_limits(people, matched, gap))

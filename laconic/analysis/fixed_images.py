@@ -51,7 +51,9 @@ def kappa(judgements: pd.DataFrame) -> pd.DataFrame:
         found = [(name, name, *agreement.among_people(own)) for name, own in judges if _people(own) is not None]
         for (a, first), (b, second) in combinations(judges, 2):
             pairs = first.merge(second[["image", "right"]].drop_duplicates("image"), on="image")
-            estimate = agreement.error_consistency(pairs["right_x"], pairs["right_y"], pairs["photo"], _people(pairs))
+            estimate = agreement.error_consistency(
+                pairs["right_x"], pairs["right_y"], intervals.items_of(pairs), _people(pairs)
+            )
             found.append((a, b, estimate, len(pairs)))
         rows += [
             dict(zip(IMAGE_SET, key, strict=True)) | {"a": a, "b": b, "judgements": count} | named("kappa", estimate)
@@ -85,7 +87,7 @@ def _people(judgements: pd.DataFrame) -> pd.Series | None:
 
 
 def _accuracy(judgements: pd.DataFrame) -> Estimate:
-    return intervals.share(judgements["right"], judgements["photo"], _people(judgements))
+    return intervals.share(judgements["right"], intervals.items_of(judgements), _people(judgements))
 
 
 def _judges_own_images(judgements: pd.DataFrame) -> bool:

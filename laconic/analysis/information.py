@@ -63,4 +63,4 @@ def _measured(endings: pd.DataFrame, keep_blank_like: bool) -> pd.Series:
 
 
 def _clusters(endings: pd.DataFrame, method: str) -> tuple[pd.Series, pd.Series | None]:
-    return endings["photo"], endings["person"] if method == PEOPLE else None
+    return intervals.items_of(endings), endings["person"] if method == PEOPLE else None

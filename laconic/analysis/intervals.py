@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse, special
 
@@ -52,6 +53,11 @@ class Spread(NamedTuple):
 def named(name: str, estimate: tuple[Any, Any, Any]) -> dict[str, Any]:
     """A value and its limits as three columns of a table."""
     return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))
+
+
+def items_of(table: pd.DataFrame) -> pd.Series:
+    """What to resample as photos. Versions of one item are as hard as each other, so they are drawn together."""
+    return table["item" if "item" in table else "photo"]
 
 
 def share(hits: ArrayLike, photos: ArrayLike, people: ArrayLike | None = None) -> Estimate:

@@ -69,7 +69,13 @@ def tables(endings: pd.DataFrame, ladders: Sequence[Ladders]) -> dict[str, pd.Da
 def attempts_of(trials: pd.DataFrame, machine: Ladders) -> Attempts:
     ended = trials[trials["outcome"] != "abandoned"]
     ladders = machine.photos.get_indexer(pd.Index(ended["photo"]))
-    return Attempts(ladders, ended["person"].to_numpy(), is_recognised(ended).to_numpy(), ended["amount"].to_numpy())
+    return Attempts(
+        ladders=ladders,
+        people=ended["person"].to_numpy(),
+        recognised=is_recognised(ended).to_numpy(),
+        values=ended["amount"].to_numpy(),
+        items=intervals.items_of(ended).to_numpy(),
+    )
 
 
 def _comparison(machine: Ladders, attempts: Attempts) -> Row:
@@ -151,8 +157,8 @@ def _cautions(machine: Ladders, attempts: Attempts) -> list[Row]:
 
 def _point_of_people(trials: pd.DataFrame) -> Row:
     attempts, right = trials[trials["outcome"] != "abandoned"], trials[is_recognised(trials)]
-    accuracy = intervals.share(is_recognised(attempts), attempts["photo"], attempts["person"])
-    mean = Estimate(*np.exp(intervals.mean(np.log(right["amount"]), right["photo"], right["person"])))
+    accuracy = intervals.share(is_recognised(attempts), intervals.items_of(attempts), attempts["person"])
+    mean = Estimate(*np.exp(intervals.mean(np.log(right["amount"]), intervals.items_of(right), right["person"])))
     return {"caution": np.nan, "is_matching": None} | named("accuracy", accuracy) | named("geometric_mean", mean)
 
 

@@ -56,7 +56,9 @@ def grid_for(measure: str, amounts: pd.Series) -> Floats:
 
 def curve(trials: pd.DataFrame, grid: Floats = RATIOS) -> Curve:
     """From trials with the columns outcome, amount, photo and, unless they are a machine's, person."""
-    return _curve(intervals.resample(_endings(trials, grid), _incidence, trials["photo"], trials.get("person")))
+    return _curve(
+        intervals.resample(_endings(trials, grid), _incidence, intervals.items_of(trials), trials.get("person"))
+    )
 
 
 def compare(trials: pd.DataFrame, recognised_at: Floats, grid: Floats = RATIOS) -> Comparison:
@@ -71,7 +73,7 @@ def compare(trials: pd.DataFrame, recognised_at: Floats, grid: Floats = RATIOS) 
         people, machine = map(_incidence, np.split(sums, 2, axis=-1))
         return np.concatenate([people, machine, people - machine], axis=-1)
 
-    spread = intervals.resample(features, statistic, trials["photo"], trials["person"])
+    spread = intervals.resample(features, statistic, intervals.items_of(trials), trials["person"])
     people, machine, difference = (spread.part(slice(i * len(grid), (i + 1) * len(grid))) for i in range(3))
     limits = intervals.difference_limits(people, machine, difference)
     return Comparison(_curve(machine), Curve(difference.value, *limits))

@@ -26,6 +26,7 @@ class StudyData:
     """Observers, makers, methods and reductions are categorical, in the order in which tables should list them."""
 
     classes: list[str]
+    # Beside a photo, both tables may have its item: see intervals.items_of.
     # One row for each trial, matched guess and search: observer, method, person, photo, label, reduction, outcome,
     # answer, frame, measure, unit, amount, bytes, ratio, pixels, levels, blank_like. The amount is in the reduction's
     # default measure. The outcome is one of information.OUTCOMES, and "wrong" for a search that found nothing.

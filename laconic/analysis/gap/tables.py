@@ -100,7 +100,7 @@ def _resample(answers: pd.DataFrame, values: pd.Series) -> Spread:
 
     features = np.hstack([sides * values.to_numpy(dtype=float)[:, None], sides])
     people = answers["person"] if answers["person"].notna().all() else None
-    return intervals.resample(features, means, answers["photo"], people)
+    return intervals.resample(features, means, intervals.items_of(answers), people)
 
 
 def _estimate(spread: Spread, limits: tuple[Floats, Floats]) -> Estimate:

@@ -26,7 +26,7 @@ class Axis(NamedTuple):
 class LevelData:
     classes: list[str]
     people: str  # their name as an observer
-    frames: pd.DataFrame  # by cell: photo, label, reduction, fixed_level, and a column for each measure
+    frames: pd.DataFrame  # by cell: photo, item, label, reduction, fixed_level, and a column for each measure
     trials: pd.DataFrame  # people's attempts: cell, person, answer
     machine_answers: pd.DataFrame  # by cell, a column for each machine: missing if not yet scored, "" for a tie
     axes: dict[str, dict[str, Axis]]  # by choice of measure ("" is the default), then by reduction
@@ -98,7 +98,7 @@ def _level_amounts(data: LevelData, reduction: str, axis: Axis) -> pd.Series:
 def _accuracies(at_level: dict[str, pd.DataFrame]) -> Iterator[Row]:
     for observer, own in at_level.items():
         if len(own):
-            accuracy = intervals.share(own["right"], own["photo"], people_of(own))
+            accuracy = intervals.share(own["right"], intervals.items_of(own), people_of(own))
             yield {"observer": observer, "trials": len(own), **named("accuracy", accuracy)}
 
 
@@ -109,18 +109,22 @@ def _consistency(data: LevelData, frames: pd.DataFrame, at_level: dict[str, pd.D
         found.append((data.people, data.people, *agreement.among_people(people.assign(image=people["cell"]))))
     for machine, own in at_level.items():
         if "people_right" in own and len(own):
-            kappa = agreement.error_consistency(own["people_right"], own["right"], own["photo"], own["person"])
+            kappa = agreement.error_consistency(
+                own["people_right"], own["right"], intervals.items_of(own), own["person"]
+            )
             found.append((data.people, machine, kappa, len(own)))
     for a, b in combinations(data.machine_answers, 2):
         both = data.machine_answers[[a, b]].reindex(frames.index).dropna()
         if len(own := frames.loc[both.index]):
-            kappa = agreement.error_consistency(both[a] == own["label"], both[b] == own["label"], own["photo"])
+            kappa = agreement.error_consistency(
+                both[a] == own["label"], both[b] == own["label"], intervals.items_of(own)
+            )
             found.append((str(a), str(b), kappa, len(own)))
     return ({"a": a, "b": b, "judgements": count, **named("kappa", kappa)} for a, b, kappa, count in found if count)
 
 
 def _fit(data: LevelData, reduction: str, axis: Axis, observer: str, own: pd.DataFrame) -> Row:
-    scale, clusters = data.scale(reduction, axis.measure), (own["photo"], people_of(own))
+    scale, clusters = data.scale(reduction, axis.measure), (intervals.items_of(own), people_of(own))
     features = scale.features(own[axis.measure], own["right"])
     found, factor = threshold(scale, features, *clusters), Ratio(UNDEFINED, Bound.NONE)
     verdict = "" if observer == data.people else Verdict.TOO_LITTLE_DATA
