@@ -34,7 +34,7 @@ def test_from_an_empty_form_to_a_bonus_file(page, live_server):
     page.get_by_label("Platform").select_option("Prolific")
     page.get_by_label("Exit: completed").fill("C0DE")
     page.get_by_text("Add a question").first.click()
-    page.get_by_label("Question 1").fill("Do you wear glasses?")
+    page.get_by_label("Question 1", exact=True).fill("Do you wear glasses?")
     assert_accessible(page)
     page.get_by_role("button", name="Save").click()
 
