@@ -31,22 +31,24 @@ def machine_progress(study: Study) -> list[Progress]:
     ]
 
 
-def gaps(study: Study) -> list[str]:
-    """A sentence for each thing that an export made now would lack."""
+def gaps(study: Study, readable: bool = False) -> list[str]:
+    """A sentence for each thing that an export made now would lack. Pages ask for the classifiers' readable names."""
+    names = study.classifier_names if readable else {}
     found, missing = [], cross_classification.missing_verdicts(study)
     for each in machine_progress(study):
+        name = names.get(each.name, each.name)
         if each.scored < each.cells:
-            found.append(f"{each.name} has scored {each.scored:,} of {each.cells:,} ladders or images.")
+            found.append(f"{name} has scored {each.scored:,} of {each.cells:,} ladders or images.")
         if each.searched < each.searches:
-            found.append(f"{each.name} has finished {each.searched:,} of {each.searches:,} searches.")
+            found.append(f"{name} has finished {each.searched:,} of {each.searches:,} searches.")
     return found + [
-        f"{observer.name} has yet to give its verdict on {len(images):,} of the minimal images."
-        for observer, images in missing.items()
+        f"{names.get(each.name, each.name)} has yet to give its verdict on {len(images):,} of the minimal images."
+        for each, images in missing.items()
     ]
 
 
-def ask_and_list_gaps(study: Study) -> list[str]:
+def ask_and_list_gaps(study: Study, readable: bool = False) -> list[str]:
     """People's images change as they play, so verdicts on them are asked for only when somebody wants them."""
     apply_rules(study)
     cross_classification.queue_missing(study)
-    return gaps(study)
+    return gaps(study, readable)

@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
+from django.db.models import Count
+
 from experiments.domain.results.human_images import recognitions
 from experiments.domain.results.minimal_images import HUMAN, ListedImage, minimal_images
 from experiments.models import Cell, MachineResult, Study, Trial
@@ -30,7 +32,8 @@ def first_look(study: Study) -> list[Strip]:
         return []
     recognised = study.cells.filter(pk__in=recognitions(study).values("cell"))
     searched = set(MachineResult.objects.filter(cell__in=recognised).values_list("cell", "observer__name"))
-    cells = _varied(list(recognised.select_related("photo").defer("frames").order_by("photo_id", "pk")))
+    fullest_first = recognised.alias(searches=Count("machine_results")).order_by("-searches", "photo_id", "pk")
+    cells = _varied(list(fullest_first.select_related("photo").defer("frames")))
     images = {
         (image.cell.pk, image.observer): image
         for image in minimal_images(study, study.cells.filter(pk__in=[cell.pk for cell in cells]))

@@ -35,7 +35,7 @@ def page(request: HttpRequest, study: Study) -> HttpResponse:
         "other_tables": [(table, None) for table in tables if table.name not in main],
         "is_empty": not any(counts.values()),
         "excel_rows": EXCEL_ROWS,
-        "gaps": ask_and_list_gaps(study),
+        "gaps": ask_and_list_gaps(study, readable=True),
         "cross_tests": studies_for(request.user).filter(source=study),
     }
     return render(request, "export/page.html", context)
