@@ -23,9 +23,9 @@ class PlannerForm(forms.Form):
     comparison = forms.ChoiceField(label="Of which interval", initial=budget.WIDEST, required=False)
     pilot = forms.ChoiceField(label="Plan from", required=False)
     pay = _amount("Pay an hour", 0, 1_000_000, 12, "In your currency.")
-    fee = _amount("Platform’s fee, %", 0, 200, 0)
+    fee = _amount("Fee, %", 0, 200, 0, "The platform’s.")
     seconds_a_trial = _amount("Seconds a trial", 0.5, 3600, None)
-    minutes_besides = _amount("Minutes besides", 0, 120, 3, "Consent, instructions and questions.")
+    minutes_besides = _amount("Other minutes", 0, 120, 3, "For consent and instructions.")
     most_minutes = _amount("Longest session, minutes", 1, 600, 20)
     least_judgements = forms.IntegerField(
         label="Fewest judgements",
@@ -43,7 +43,7 @@ class PlannerForm(forms.Form):
         self.usual["pilot"] = f"{usual.slug}/" if usual else NO_PILOT
         super().__init__({name: data.get(name) or value for name, value in self.usual.items()})
         pilot: Any = self.fields["pilot"]
-        pilot.choices = [(NO_PILOT, "Classifiers standing in for people")] + [
+        pilot.choices = [(NO_PILOT, "Classifiers (simulated)")] + [
             (key, f"{'Bots (simulated)' if study.is_simulated else 'Pilot'}: {study}")
             for key, study in self.pilots.items()
         ]

@@ -1,7 +1,7 @@
 """Puts a price on each design of a plan, and picks among them."""
 
 from collections.abc import Iterable
-from math import exp, log
+from math import exp, log, sqrt
 from operator import attrgetter
 from statistics import median
 from typing import Any, NamedTuple
@@ -47,6 +47,11 @@ class Advice(NamedTuple):
     cheapest: Option | None  # of those that reach the wanted width within the researcher's limits
     narrowest: Option | None  # within those limits
     default: Option | None  # the cheapest that reaches it with the default judgements and trials, by photos alone
+
+    @property
+    def least_factor(self) -> float:
+        """The smallest whose interval, at the wanted width, would leave out 1."""
+        return sqrt(self.wanted)
 
     @property
     def saving(self) -> float | None:

@@ -60,7 +60,7 @@ def press_apply(client, draft, page):
     return client.post(f"/studies/{draft.slug}/planner/apply/", fields, follow=True)
 
 
-@pytest.mark.parametrize("design", [{}, {"kind": "steered"}, {"kind": "fixed", "judgements_wanted": 2}])
+@pytest.mark.parametrize("design", [{}, {"kind": "steered"}, {"kind": "fixed", "classifiers": ["dim"]}])
 def test_without_a_pilot_classifiers_stand_in_and_one_press_applies_the_cheapest_design(client, owner, design):
     draft = draft_of(owner, **design)
     address = f"/studies/{draft.slug}/planner/"
