@@ -17,6 +17,12 @@ def _forget_studies():
     frozen_rules.cache_clear()
 
 
+@pytest.fixture(autouse=True)
+def _renew_no_leases(monkeypatch):
+    """The thread that renews them would wait on a test's open transaction, on a slow machine."""
+    monkeypatch.setattr("experiments.worker.foreground.RENEW_SECONDS", 3600)
+
+
 @pytest.fixture(scope="session")
 def test_data():
     """The folder of outside data sets, which may not be shipped with the project."""

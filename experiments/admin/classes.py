@@ -39,7 +39,7 @@ class ClassesFormSet(forms.BaseInlineFormSet):
     def clean(self) -> None:
         if any(self.errors):
             return
-        rows = [form for form in self.forms if form.cleaned_data and not form.cleaned_data["DELETE"]]
+        rows: list[Any] = [form for form in self.forms if form.cleaned_data and not form.cleaned_data["DELETE"]]
         rows.sort(key=lambda row: (row.cleaned_data["position"] is None, row.cleaned_data["position"] or 0))
         self.entries = [row.entry() for row in rows]
         present = classes.entries_of(self.instance) if self.instance.pk else []

@@ -55,7 +55,7 @@ class ConditionsForm(MergingForm, forms.Form):
         for n, factor in enumerate(study.design_factors):
             self.initial[f"factor{n}"] = _choice(factor.attribute, factor.baseline)
             self.initial[f"spread{n}"] = BETWEEN if factor.is_between else WITHIN
-        self.initial |= {"link_groups": ", ".join(study.link_groups), "group_question": study.group_question}
+        self.initial.update(link_groups=", ".join(study.link_groups), group_question=study.group_question)
         for name, field in self.fields.items():
             field.disabled = not study.is_draft and name not in UNFROZEN
 

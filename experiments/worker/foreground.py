@@ -15,6 +15,7 @@ from experiments.worker.runner import run
 # All that the primary comparison needs.
 SCORING = (Job.Kind.PREPARE, Job.Kind.SCORE)
 WAIT_SECONDS = 0.3
+RENEW_SECONDS = jobs.LEASE.total_seconds() / 4
 
 
 def work_through(study: Study, kinds: Sequence[str], on_job: Callable[[int], None] = lambda left: None) -> None:
@@ -36,7 +37,7 @@ def _keeping(batch: list[Job]) -> Iterator[None]:
     done = threading.Event()
 
     def renew() -> None:
-        while not done.wait(jobs.LEASE.total_seconds() / 4):
+        while not done.wait(RENEW_SECONDS):
             for job in batch:
                 jobs.renew(job, unanswered_since=None)
         connection.close()

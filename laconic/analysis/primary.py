@@ -145,7 +145,7 @@ def _cautions(machine: Ladders, attempts: Attempts) -> list[Row]:
     """On people's trials, or until there are any on each photo once."""
     climbs, values = machine.climbs, machine.amounts
     weights = np.bincount(attempts.ladders, minlength=len(values)) if len(attempts.ladders) else np.ones(len(values))
-    hits, logs = _hits_and_logs(machine, weights)
+    hits, logs = _hits_and_logs(machine, weights.astype(float))
     means = np.exp(np.divide(logs, hits, out=np.full(len(hits), np.nan), where=hits > 0))
     return [
         {"caution": climbs.cautions[place], "is_matching": place == machine.matching}

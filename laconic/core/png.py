@@ -19,7 +19,7 @@ def average(left: np.ndarray, up: np.ndarray) -> np.ndarray:
     return (left & up) + ((left ^ up) >> 1)
 
 
-def png_file(size: tuple[int, int], compressed_rows: bytes) -> bytes:
+def png_file(size: tuple[int, int], compressed_rows: bytes | bytearray) -> bytes:
     """8-bit RGB, not interlaced, and without metadata."""
     chunks = b"IHDR" + struct.pack(">IIBBBBB", *size, 8, 2, 0, 0, 0), b"IDAT" + compressed_rows, b"IEND"
     framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)

@@ -1,6 +1,7 @@
 """How the languages of a class set are named, in its table and on its pages."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.conf.locale import LANG_INFO
 
@@ -21,6 +22,7 @@ def spellings() -> dict[str, str]:
     """The language that each word in a table's header stands for: de, German and Deutsch are all "de"."""
     words = {"en": languages.ENGLISH, "zh": "zh-hans", "zh-cn": "zh-hans", "chinese": "zh-hans", "pt-br": "pt"}
     for language in translatable():
-        local = LANG_INFO.get(language, {}).get("name_local", language)
+        info: Any = LANG_INFO.get(language, {})
+        local = info.get("name_local", language)
         words |= dict.fromkeys((language, languages.name_of(language), str(local)), language)
     return words

@@ -43,14 +43,14 @@ class Table(Schema):
 
 class Results(Schema):
     now: datetime
-    as_of: datetime | None = Field(None, description="When their data was read. Null until there are any.")
+    as_of: datetime | None = Field(default=None, description="When their data was read. Null until there are any.")
     is_current: bool
     is_computing: bool
     error: str = Field(description="Why they could not be brought up to date.")
     unfinished: list[str] = Field(description="What the machines have yet to do.")
     tables: list[str] = []
     figures: list[str] = []
-    answers: dict[str, list[str]] = Field({}, description="For each reduction, who needs less.")
+    answers: dict[str, list[str]] = Field(default={}, description="For each reduction, who needs less.")
     methods: str = ""
 
 
@@ -139,4 +139,5 @@ def _one_of(name: str, names: list[str], what: str) -> str:
 def _type_of(values: list[Any]) -> str:
     found = {type(value) for value in values if value is not None}
     kinds: list[tuple[set[type], str]] = [({float}, NUMBER), ({int}, INTEGER), ({int, float}, NUMBER)]
-    return next((name for types, name in [*kinds, ({bool}, BOOLEAN), ({str}, TEXT)] if found <= types), "any")
+    kinds += [({bool}, BOOLEAN), ({str}, TEXT)]
+    return next((name for types, name in kinds if found <= types), "any")

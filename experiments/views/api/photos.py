@@ -79,9 +79,12 @@ class Acceptance(Strict):
     seed: int = Field(1, ge=0, le=10**9)
 
 
+Stage = Literal["planning", "planned", "importing", "done", "stopped"]
+
+
 class ImportState(Schema):
     id: int
-    stage: Literal["planning", "planned", "importing", "done", "stopped"]
+    stage: Stage
     progress: float
     error: str
     plan: dict[str, Any] | None = Field(description="It cannot be accepted while it has an `obstacle`.")
@@ -184,7 +187,8 @@ def import_report(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 def _listed(collection: Collection, photos: int) -> ListedCollection:
     names = {"name": collection.name, "classes": collection.class_set.name}
-    return ListedCollection(id=collection.pk, owner=collection.owner and str(collection.owner), photos=photos, **names)
+    owner = str(collection.owner) if collection.owner else None
+    return ListedCollection(id=collection.pk, owner=owner, photos=photos, **names)
 
 
 def _planned_import(request: HttpRequest, pk: int) -> Import:
@@ -196,7 +200,8 @@ def _planned_import(request: HttpRequest, pk: int) -> Import:
 
 
 def _state(photo_import: Import) -> ImportState:
-    job, stage, plan = photo_import.job, "stopped", None
+    job, plan = photo_import.job, None
+    stage: Stage = "stopped"
     if job and job.status in jobs.UNFINISHED:
         stage = "importing" if photo_import.is_accepted else "planning"
     elif photo_import.awaits_acceptance and photo_import.plan:

@@ -31,7 +31,8 @@ SVG_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; fram
 @study_view
 @never_cache
 def page(request: HttpRequest, study: Study) -> HttpResponse:
-    context = _context(request, study) | {"first_look": first_look(study)}
+    context = _context(request, study)
+    context["first_look"] = first_look(study)
     if report := context.get("report"):
         stopped = study.jobs.filter(kind=Job.Kind.CROSS, status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
         context |= _tables(report, SHOWN_TABLES, context) | {

@@ -10,7 +10,6 @@ import zipfile
 import pandas as pd
 import pytest
 
-from experiments.domain.base import jobs
 from experiments.domain.design.studies import open_study
 from experiments.domain.play.assignment import next_trial
 from experiments.domain.results import reports
@@ -31,7 +30,6 @@ pytestmark = pytest.mark.django_db
 def _quick_results(monkeypatch):
     monkeypatch.setenv("LACONIC_CLASSIFIERS", sighted.PLUGINS)
     monkeypatch.setattr(reports, "draw", lambda *_: b"")
-    monkeypatch.setattr(jobs, "renew", lambda *_, **__: True)  # its thread cannot see into the test's transaction
 
 
 def run_scripts(study, tmp_path):
