@@ -26,9 +26,11 @@ def save(client, study, **typed):
     return reply
 
 
-def test_the_section_stays_folded_until_it_is_used(client, draft):
+def test_the_section_is_folded_unless_the_photos_have_something_to_compare(client, draft):
+    assert 'id="conditions" open>' in client.get(f"/studies/{draft.slug}/settings/").text
+    draft.collection.photos.update(attributes={})
     assert 'id="conditions" >' in client.get(f"/studies/{draft.slug}/settings/").text
-    save(client, draft, factor0=UPRIGHT)
+    save(client, draft, link_groups="novice, expert")
     assert 'id="conditions" open>' in client.get(f"/studies/{draft.slug}/settings/").text
 
 
