@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
-from laconic.core.reductions import AXES, is_valid, original, render, rendered_size, unit_step
+from laconic.core.reductions import BUILT_IN, is_valid, original, render, rendered_size, unit_step
 
 
 def noise(size, seed=0, mean=(200, 60, 60)):
@@ -38,7 +38,7 @@ class Hue:
 
 
 def assert_promises_kept(classifier, task, outcome):
-    source, label, axes = task.source, task.label, AXES[task.reduction]
+    source, label, axes = task.source, task.label, BUILT_IN[task.reduction].axes
     size, path = source.size, outcome.path
 
     def meets(setting, confident):

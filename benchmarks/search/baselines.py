@@ -17,7 +17,7 @@ from PIL import Image
 from scipy.optimize import minimize
 
 from classifiers.mapping import default_mapping
-from laconic.core.reductions import AXES, Setting, is_blank, original, render, unit_step
+from laconic.core.reductions import BUILT_IN, REDUCTIONS, Setting, is_blank, original, render, unit_step
 from laconic.core.search.judge import Criterion
 from laconic.core.source import load_source
 
@@ -106,7 +106,8 @@ def main() -> None:
     network = EagerNetwork(args.model)
     wanted = {"minimal": Criterion.CORRECT} | ({"confident": Criterion.CONFIDENT} if args.confident else {})
     for path in args.photos:
-        for reduction, axes in AXES.items():
+        for reduction in REDUCTIONS:
+            axes = BUILT_IN[reduction].axes
             photo, found, started = Photo(path, network), {}, time.perf_counter()
             for kind, criterion in wanted.items():
                 if photo.margin(photo.whole, criterion) > 0:

@@ -16,7 +16,7 @@ from statistics import geometric_mean, mean
 from benchmarks.search.baselines import EagerNetwork, Photo
 from laconic.bundle.verdicts import CRITERIA, ROUNDING
 from laconic.core.entropy import png_bytes
-from laconic.core.reductions import AXES, Setting, render, rendered_size, unit_step
+from laconic.core.reductions import BUILT_IN, Setting, render, rendered_size, unit_step
 from laconic.core.source import load_source
 
 network = cache(EagerNetwork)
@@ -31,7 +31,8 @@ def is_sound(result: dict) -> bool:
     size = photo.source.size
 
     def steps(setting: Setting) -> list[Setting]:
-        return [step for axis in AXES[result["reduction"]] if (step := unit_step(size, setting, axis))]
+        axes = BUILT_IN[result["reduction"]].axes
+        return [step for axis in axes if (step := unit_step(size, setting, axis))]
 
     def is_gradual(before: Setting, after: Setting) -> bool:
         pixels_kept = math.prod(rendered_size(size, after)) / math.prod(rendered_size(size, before))

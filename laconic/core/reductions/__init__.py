@@ -37,7 +37,6 @@ from laconic.core.reductions.settings import (
 
 __all__ = [
     "ALL_LEVELS",
-    "AXES",
     "BUILT_IN",
     "DEFAULT_STEPS",
     "EDGES",
@@ -82,7 +81,6 @@ BUILT_IN: dict[str, Reduction] = {
 }
 # What new studies and `laconic minimise` use unless others are chosen.
 REDUCTIONS = ("crop", "colour", "resolution", "combined")
-AXES = {name: reduction.axes for name, reduction in BUILT_IN.items() if reduction.axes}
 
 
 def reduction_names() -> list[str]:
