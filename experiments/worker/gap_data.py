@@ -1,7 +1,7 @@
 """Reads the answers that a cross-test's recognition gap is computed from."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -13,8 +13,17 @@ from experiments.models.studies import UNREDUCED
 from laconic.core.descendants import is_descendant
 from laconic.core.reductions import in_order
 
-PICTURES = ["cell", "photo", "reduction", "origin", "title", "label", "descendant"]
 ANSWERS = {"cell": int, "observer": str, "person": float, "answer": str}
+
+
+class Picture(NamedTuple):
+    cell: int
+    photo: int
+    reduction: str
+    origin: str
+    title: str
+    label: str
+    descendant: str
 
 
 def gap_answers(study: Study) -> pd.DataFrame:
@@ -23,7 +32,15 @@ def gap_answers(study: Study) -> pd.DataFrame:
     machines = list(study.observers.values_list("name", flat=True))
     titles = _distinct({origin: title_of(study, origin) for origin in study.origins})
     pictures = [
-        (cell.pk, cell.photo_id, cell.reduction, family.image.origin, titles[family.image.origin], cell.label, name)
+        Picture(
+            cell=cell.pk,
+            photo=cell.photo_id,
+            reduction=cell.reduction,
+            origin=family.image.origin,
+            title=titles[family.image.origin],
+            label=cell.label,
+            descendant=name,
+        )
         for family in found
         for name, cell in family.members.items()
     ]
@@ -43,7 +60,8 @@ def gap_answers(study: Study) -> pd.DataFrame:
         for cell, machine, answer in scores.values_list("cell", "observer__name", "last_frame_answer")
         if (cell, machine) not in own_images
     ]
-    answers = pd.DataFrame(rows, columns=list(ANSWERS)).astype(ANSWERS).merge(pd.DataFrame(pictures, columns=PICTURES))
+    answers = pd.DataFrame(rows, columns=list(ANSWERS)).astype(ANSWERS)
+    answers = answers.merge(pd.DataFrame(pictures, columns=list(Picture._fields)))
     orders = {
         "observer": [people, *machines],
         "origin": list(titles),

@@ -32,7 +32,8 @@ ENDINGS |= dict.fromkeys([*MEASURES, "pixels", "levels"], float)
 JUDGEMENTS = {"maker": str, "method": str, "reduction": str, "photo": int, "image": str, "label": str}
 JUDGEMENTS |= {"blank_like": bool, "provisional": bool, "observer": str, "person": float, "answer": str}
 
-Row = tuple[Any, ...]
+Ending = dict[str, Any]  # by the columns of ENDINGS; one that is left out is NaN
+Row = tuple[Any, ...]  # made only by Shown.answered
 
 
 class Shown(NamedTuple):
@@ -47,6 +48,10 @@ class Shown(NamedTuple):
     blank_like: bool = False
     provisional: bool = False
 
+    def answered(self, answer: str, *, observer: str, person: int | None = None) -> Row:
+        """A row of JUDGEMENTS."""
+        return *self, observer, person, answer
+
 
 def observers_of(study: Study) -> list[str]:
     return [participants_name(study), *study.observers.values_list("name", flat=True)]
@@ -55,7 +60,7 @@ def observers_of(study: Study) -> list[str]:
 def study_data(study: Study) -> StudyData:
     classes = list(study.class_set.classes.values_list("name", flat=True))
     source = study.source if study.traits.draws_on_source else None
-    endings: list[Row] = []
+    endings: list[Ending] = []
     ladders: dict[str, list[Ladders]] = {measure: [] for measure, _ in measure_choices(study)}
     if source:
         judgements = list(_cross_test_answers(study, source, _images(source), with_machines=True))
@@ -84,7 +89,7 @@ def study_data(study: Study) -> StudyData:
 
     items = item_numbers(study)
 
-    def table(rows: list[Row], columns: dict[str, Any]) -> pd.DataFrame:
+    def table(rows: list[Row] | list[Ending], columns: dict[str, Any]) -> pd.DataFrame:
         ordered = {name: pd.CategoricalDtype(dict.fromkeys(order)) for name, order in orders.items() if name in columns}
         found = pd.DataFrame(rows, columns=list(columns)).astype(columns | ordered)
         return found.assign(item=found["photo"].map(items))
@@ -116,16 +121,18 @@ def _with_amounts(study: Study, endings: pd.DataFrame, preferred: str) -> pd.Dat
     return endings
 
 
-def _measures(cell: Cell, setting: AnySetting | None, size: int | None) -> Row:
-    """The last columns of ENDINGS."""
-    place = cell.photo_id, cell.label, cell.reduction
+def _ended_on(cell: Cell, setting: AnySetting | None, size: int | None) -> Ending:
+    """The columns of ENDINGS that describe the image."""
+    ending: Ending = {"photo": cell.photo_id, "label": cell.label, "reduction": cell.reduction, "blank_like": False}
     if not (setting and size and cell.original_bytes):
-        return *place, *[None] * len(MEASURES), None, None
+        return ending
     width, height = rendered_size(cell.photo.size, setting)
-    levels = None if isinstance(setting, Grade) else setting.levels
-    rising = cell.study.reduction(cell.reduction).measures
-    amounts = (_amount(measure, cell, setting, size) if measure in rising else None for measure in MEASURES.values())
-    return *place, *amounts, width * height, levels
+    ending["pixels"] = width * height
+    if not isinstance(setting, Grade):
+        ending["levels"] = setting.levels
+    for measure in cell.study.reduction(cell.reduction).measures:
+        ending[measure.name] = _amount(measure, cell, setting, size)
+    return ending
 
 
 def _amount(measure: Measure, cell: Cell, setting: AnySetting, size: int) -> float:
@@ -133,7 +140,7 @@ def _amount(measure: Measure, cell: Cell, setting: AnySetting, size: int) -> flo
     return measure.of(Frame(cell.photo.size, setting, size, cell.original_bytes)) or nan
 
 
-def _trials(study: Study, cells: dict[int, Cell]) -> Iterator[Row]:
+def _trials(study: Study, cells: dict[int, Cell]) -> Iterator[Ending]:
     trials = Trial.objects.counted().filter(session__study=study).with_recognition().order_by("pk")
     fields = ("cell_id", "setting", "bytes", "session_id", "outcome", "is_recognised", "answer", "step")
     people, setting_of = participants_name(study), cache(parse_setting)
@@ -143,16 +150,19 @@ def _trials(study: Study, cells: dict[int, Cell]) -> Iterator[Row]:
         if cell.original_bytes is None and cell.reduction not in study.plugin_reductions:
             ensure_frames(cell)
         outcome = "recognised" if trial.is_recognised else trial.outcome.replace("right", "right_at_void")
-        measures = _measures(cell, setting_of(trial.setting), trial.bytes)
-        yield people, PEOPLE, trial.session_id, outcome, trial.answer, trial.step, False, *measures
+        ending = _ended_on(cell, setting_of(trial.setting), trial.bytes)
+        ending.update(observer=people, method=PEOPLE, person=trial.session_id)
+        ending.update(outcome=outcome, answer=trial.answer, frame=trial.step)
+        yield ending
 
 
-def _matched_guesses(climber: Climber, name: str, cells: dict[int, Cell]) -> Iterator[Row]:
+def _matched_guesses(climber: Climber, name: str, cells: dict[int, Cell]) -> Iterator[Ending]:
     for cell_id, guess in zip(climber.cell_ids, climber.guesses, strict=True):
         cell = cells[cell_id]
         outcome = "recognised" if guess.answer == cell.label else "wrong"
-        measures = _measures(cell, *ensure_frames(cell)[guess.step])
-        yield name, MATCHED, None, outcome, guess.answer, guess.step, False, *measures
+        ending = _ended_on(cell, *ensure_frames(cell)[guess.step])
+        ending.update(observer=name, method=MATCHED, outcome=outcome, answer=guess.answer, frame=guess.step)
+        yield ending
 
 
 def _ladders(climber: Climber, name: str, cells: dict[int, Cell], measure: Measure) -> Ladders:
@@ -162,7 +172,7 @@ def _ladders(climber: Climber, name: str, cells: dict[int, Cell], measure: Measu
     return Ladders(name, climber.reduction, photos, climber.climbs, climber.matching, amounts)
 
 
-def _searches(study: Study, cells: dict[int, Cell]) -> Iterator[Row]:
+def _searches(study: Study, cells: dict[int, Cell]) -> Iterator[Ending]:
     """A blank is no minimal image, and one that an earlier search stored is left out."""
     results = MachineResult.objects.filter(observer__study=study).select_related("observer").defer("path")
     for result in list(results.order_by("pk")):
@@ -171,15 +181,17 @@ def _searches(study: Study, cells: dict[int, Cell]) -> Iterator[Row]:
             text, size, blank_like = (getattr(result, f"{method}_{x}") for x in ("setting", "bytes", "blank_like"))
             setting = parse_setting(text) if text else None
             if not (setting and is_blank(cell.photo.size, setting)):
-                outcome, measures = "recognised" if setting else "wrong", _measures(cell, setting, size)
-                yield result.observer.name, method, None, outcome, "", 1, bool(blank_like), *measures
+                ending = _ended_on(cell, setting, size)
+                ending.update(observer=result.observer.name, method=method, blank_like=bool(blank_like))
+                ending.update(outcome="recognised" if setting else "wrong", answer="", frame=1)
+                yield ending
 
 
 def _answers_to_originals(study: Study, cells: dict[int, Cell]) -> Iterable[Row]:
     scored = LadderScores.objects.filter(observer__study=study).order_by("pk")
     # Every ladder of a photo ends on the same original.
     return {
-        (name, cells[cell_id].photo_id): (*_original(cells[cell_id]), name, None, answer)
+        (name, cells[cell_id].photo_id): _original(cells[cell_id]).answered(answer, observer=name)
         for cell_id, name, answer in scored.values_list("cell", "observer__name", "last_frame_answer")
     }.values()
 
@@ -210,7 +222,7 @@ def _cross_verdicts(study: Study, images: list[tuple[int, str, Shown]]) -> Itera
         answers = {(cell, setting): answer for cell, setting, answer in verdicts}
         for cell, setting, shown in images:
             if (cell, setting) in answers:
-                yield *shown, observer.name, None, answers[cell, setting]
+                yield shown.answered(answers[cell, setting], observer=observer.name)
 
 
 def _cross_test_answers(
@@ -241,9 +253,9 @@ def _cross_test_answers(
     answered = Trial.objects.attempts().filter(session__study=test)
     for cell_id, person, answer in answered.order_by("pk").values_list("cell", "session", "answer"):
         if cell_id in shown_in:
-            yield *shown_in[cell_id], participants_name(test), person, answer
+            yield shown_in[cell_id].answered(answer, observer=participants_name(test), person=person)
     if with_machines:
         results = LadderScores.objects.filter(observer__study=test).order_by("pk")
         for cell_id, name, answer in results.values_list("cell", "observer__name", "last_frame_answer"):
             if cell_id in shown_in:
-                yield *shown_in[cell_id], name, None, answer
+                yield shown_in[cell_id].answered(answer, observer=name)
