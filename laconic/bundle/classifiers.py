@@ -7,7 +7,7 @@ from classifiers.chat.model import StoredChatModel
 from classifiers.mapping import ClassMapping
 from classifiers.options import Options
 from classifiers.protocol import TraceableClassifier
-from laconic.bundle.codebook import CHAT_REPLIES, PROMPTS
+from laconic.bundle.codebook.machines import CHAT_REPLIES, PROMPTS
 from laconic.bundle.reading import Folder, Row, member, read_rows
 from laconic.core.errors import LaconicError
 

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from laconic.bundle.codebook import SIX
+from laconic.bundle.codebook.columns import SIX
 from laconic.bundle.package import DESCRIPTOR
 from laconic.bundle.table import BOOLEAN, INTEGER, NUMBER, TEXT, Table
 from laconic.core.errors import LaconicError

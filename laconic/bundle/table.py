@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from laconic.files.spreadsheet import ROWS_AT_ONCE, csv_lines, guarded
@@ -52,6 +53,14 @@ class Table:
     @property
     def columns(self) -> Sequence[Column]:
         return self.own_columns if self.is_foreign else [*self.own_columns, SIMULATED]
+
+    def row(self, **values: Any) -> tuple[Any, ...]:
+        """Values named after the table's own columns, put in their order."""
+        return self._in_order(values)
+
+    @cached_property
+    def _in_order(self) -> Callable[[dict[str, Any]], tuple[Any, ...]]:
+        return itemgetter(*(column.name for column in self.own_columns))
 
     def lines(self, rows: Iterable[Sequence[Any]], simulated: bool) -> Iterator[Lines]:
         """Rows of the table's own columns. They are converted a column at a time, since most columns need nothing."""

@@ -18,7 +18,8 @@ from PIL import Image
 from classifiers.mapping import ClassMapping
 from classifiers.protocol import Classifier
 from laconic.bundle import classifiers
-from laconic.bundle.codebook import FRAMES, MACHINE_RESULTS, MINIMAL_IMAGES, OBSERVERS, PHOTOS, SEARCH_PATHS, VERDICTS
+from laconic.bundle.codebook.machines import MACHINE_RESULTS, OBSERVERS, SEARCH_PATHS
+from laconic.bundle.codebook.stimuli import FRAMES, MINIMAL_IMAGES, PHOTOS, VERDICTS
 from laconic.bundle.families import family_faults
 from laconic.bundle.package import CHECKSUMS, DESCRIPTOR, FORMAT, PROTOCOL
 from laconic.bundle.reading import Folder, Row, member, open_bundle, plugin_frame_file, read_rows, setting_of

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from laconic.bundle import verify as verifying
-from laconic.bundle.codebook import SIX
+from laconic.bundle.codebook.columns import SIX
 from laconic.bundle.verdicts import Referee
 from laconic.bundle.verify import verify
 from laconic.cli import main

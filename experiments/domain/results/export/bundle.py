@@ -12,7 +12,8 @@ from experiments.domain.results.export.protocol import protocol
 from experiments.domain.results.export.tables import stem, tables_of, write_table
 from experiments.models import Study
 from laconic.bundle import package
-from laconic.bundle.codebook import FRAMES, MINIMAL_IMAGES, OBSERVERS, PHOTOS, SEARCH_PATHS
+from laconic.bundle.codebook.machines import OBSERVERS, SEARCH_PATHS
+from laconic.bundle.codebook.stimuli import FRAMES, MINIMAL_IMAGES, PHOTOS
 from laconic.bundle.reading import plugin_frame_file, read_rows, setting_of
 from laconic.core.errors import LaconicError
 from laconic.files.zips import zip_chunks

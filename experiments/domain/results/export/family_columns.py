@@ -6,7 +6,10 @@ from functools import cache
 from typing import Any
 
 from experiments.models import Study
-from laconic.bundle.codebook import FAMILY, MACHINE_RESULTS, MINIMAL_IMAGES, TRIALS
+from laconic.bundle.codebook.columns import FAMILY
+from laconic.bundle.codebook.machines import MACHINE_RESULTS
+from laconic.bundle.codebook.people import TRIALS
+from laconic.bundle.codebook.stimuli import MINIMAL_IMAGES
 from laconic.bundle.table import Table
 from laconic.core.descendants import split_origin
 

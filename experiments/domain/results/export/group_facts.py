@@ -7,7 +7,7 @@ from typing import Any
 from experiments.domain.results.export.photo_facts import column_names
 from experiments.domain.results.splits import answer_groups
 from experiments.models import Study
-from laconic.bundle.codebook import SESSIONS, TRIALS
+from laconic.bundle.codebook.people import SESSIONS, TRIALS
 from laconic.bundle.table import TEXT, Column, Table
 from laconic.core.factors import values_of
 

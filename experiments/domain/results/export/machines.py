@@ -10,10 +10,12 @@ from classifiers.catalogue import needs_training
 from experiments.domain.base import store
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.matched import matched_guesses
-from experiments.domain.results.export.measures import Values, amounts, setting_values
+from experiments.domain.results.export.measures import setting_values
 from experiments.models import Cell, ChatReply, LadderScores, MachineResult, Observer, Study
+from laconic.bundle.codebook.machines import MACHINE_RESULTS, OBSERVERS
 from laconic.core.matched import name_of
-from laconic.core.reductions import parse_setting, setting_from
+from laconic.core.reductions import AnySetting, parse_setting, setting_from
+from laconic.core.reductions.measures import LEVEL, RATIO, RAW_BITS, Frame
 
 # Fewer than Django's usual 2,000, since a result's scores and path are some kilobytes each.
 RESULTS_AT_ONCE = 200
@@ -30,8 +32,15 @@ def fitted_file(observer: Observer) -> str:
 
 def observers(study: Study) -> Iterator[tuple[Any, ...]]:
     for each in study.observers.all():
-        identity = each.name, each.source, each.weights_hash
-        yield *identity, fitted_file(each), each.revision, each.input_handling, each.label_only
+        yield OBSERVERS.row(
+            observer=each.name,
+            source=each.source,
+            weights_hash=each.weights_hash,
+            file=fitted_file(each),
+            revision=each.revision,
+            input_handling=each.input_handling,
+            label_only=each.label_only,
+        )
 
 
 def prompts(study: Study) -> Iterator[tuple[Any, ...]]:
@@ -56,18 +65,42 @@ def results(study: Study) -> Iterator[tuple[Any, ...]]:
     for observer_id, cell_id, last_answer in scores_of(study).values_list("observer", "cell", "last_frame_answer"):
         cell, guess = cells[cell_id], guesses[observer_id, cell_id]
         search = searches.get((observer_id, cell_id), unsearched)
-        whole, matched = cell.original_bytes, ensure_frames(cell)[guess.step]
-        yield (
-            *(names[observer_id], cell.photo_id, cell.label, cell.reduction, cell.origin, whole, last_answer),
-            *(guess.step, guess.answer, guess.answer == cell.label, *amounts(cell.photo.size, *matched, whole)),
-            *(*_found(cell, search.minimal_setting, search.minimal_bytes), search.minimal_blank_like),
-            *(*_found(cell, search.confident_setting, search.confident_bytes), search.confident_blank_like),
-            *(search.evaluations, search.search_version, guess.caution if isfinite(guess.caution) else None),
+        matched = ensure_frames(cell)[guess.step]
+        yield MACHINE_RESULTS.row(
+            observer=names[observer_id],
+            photo=cell.photo_id,
+            label=cell.label,
+            reduction=cell.reduction,
+            origin=cell.origin,
+            original_bytes=cell.original_bytes,
+            last_frame_answer=last_answer,
+            matched_step=guess.step,
+            matched_answer=guess.answer,
+            matched_right=guess.answer == cell.label,
+            matched_caution=guess.caution if isfinite(guess.caution) else None,
+            **_amounts("matched", cell, *matched),
+            **_found("minimal", cell, search.minimal_setting, search.minimal_bytes),
+            minimal_blank_like=search.minimal_blank_like,
+            **_found("confident", cell, search.confident_setting, search.confident_bytes),
+            confident_blank_like=search.confident_blank_like,
+            evaluations=search.evaluations,
+            search_version=search.search_version,
         )
 
 
-def _found(cell: Cell, setting: str, size: int | None) -> Values:
-    return amounts(cell.photo.size, parse_setting(setting) if setting else None, size, cell.original_bytes)
+def _found(kind: str, cell: Cell, setting: str, size: int | None) -> dict[str, float | None]:
+    return _amounts(kind, cell, parse_setting(setting) if setting else None, size)
+
+
+def _amounts(kind: str, cell: Cell, setting: AnySetting | None, size: int | None) -> dict[str, float | None]:
+    """An image's four columns, which are empty if there is no image."""
+    frame = None if setting is None or size is None else Frame(cell.photo.size, setting, size, cell.original_bytes)
+    return {
+        f"{kind}_bytes": size if frame else None,
+        f"{kind}_ratio": RATIO.of(frame) if frame else None,
+        f"{kind}_raw_bits": RAW_BITS.of(frame) if frame else None,
+        f"{kind}_graded_level": LEVEL.of(frame) if frame else None,
+    }
 
 
 def frame_scores(study: Study) -> Iterator[tuple[Any, ...]]:

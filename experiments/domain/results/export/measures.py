@@ -1,5 +1,5 @@
 from laconic.core.reductions import AnySetting, Grade, Setting, Size, rendered_size
-from laconic.core.reductions.measures import LEVEL, RATIO, RAW_BITS, Frame
+from laconic.core.reductions.measures import RATIO, RAW_BITS, Frame
 
 Values = tuple[float | str | None, ...]
 _NO_SIX = (None,) * len(Setting._fields)
@@ -17,11 +17,3 @@ def measures(photo_size: Size, setting: AnySetting, size: int, original_bytes: i
     frame = Frame(photo_size, setting, size, original_bytes)
     sizes = *rendered_size(photo_size, setting), size, original_bytes
     return *setting_values(setting), *sizes, RATIO.of(frame), RAW_BITS.of(frame)
-
-
-def amounts(photo_size: Size, setting: AnySetting | None, size: int | None, original_bytes: int | None) -> Values:
-    """An image's bytes, ratio, raw bits and graded level, or four blanks if there is no image."""
-    if setting is None or size is None:
-        return None, None, None, None
-    frame = Frame(photo_size, setting, size, original_bytes)
-    return size, RATIO.of(frame), RAW_BITS.of(frame), LEVEL.of(frame)

@@ -13,26 +13,35 @@ from experiments.domain.play.flags import flags_by_session
 from experiments.domain.results.export.measures import measures
 from experiments.models import Cell, Measurement, Study, Trial
 from experiments.models.trials import TrialQuerySet
+from laconic.bundle.codebook.people import MEASUREMENTS, SESSIONS
 from laconic.core.reductions import parse_setting
 
 
 def sessions(study: Study) -> Iterator[tuple[Any, ...]]:
     flags = flags_by_session(participants(study).filter(withdrawn_at=None))
     ended = trials_of(study).main().exclude(outcome=Trial.UNDER_WAY)
-    counts = {"all": Count("pk"), "right": Count("pk", filter=Q(outcome=Trial.Outcome.RIGHT)), "won": Sum("points")}
-    tallies = {session: tally for session, *tally in ended.values_list("session").annotate(**counts)}
+    right = Q(outcome=Trial.Outcome.RIGHT)
+    counts = {"main_trials": Count("pk"), "right_guesses": Count("pk", filter=right), "won": Sum("points")}
+    tallies: dict[int, Any] = {tally["session"]: tally for tally in ended.values("session").annotate(**counts)}
     for session in participants(study).order_by("pk").iterator():
-        yield (
-            *(
-                session.pk,
-                outcome_of(session),
-                bool(session.withdrawn_at),
-                session.is_excluded,
-                session.why_excluded,
-            ),
-            *(" | ".join(flags.get(session.pk, [])), session.consent_version, *tallies.get(session.pk, (0, 0, 0))),
-            *(session.started_at, session.finished_at, session.excluded_by, session.rule_broken, session.screen_out),
-            study.language,
+        tally = tallies.get(session.pk, {})
+        yield SESSIONS.row(
+            session=session.pk,
+            status=outcome_of(session),
+            withdrawn=bool(session.withdrawn_at),
+            excluded=session.is_excluded,
+            exclusion_reason=session.why_excluded,
+            flags=" | ".join(flags.get(session.pk, [])),
+            consent_version=session.consent_version,
+            main_trials=tally.get("main_trials", 0),
+            right_guesses=tally.get("right_guesses", 0),
+            points=tally.get("won", 0),
+            started_at=session.started_at,
+            finished_at=session.finished_at,
+            excluded_by=session.excluded_by,
+            rule_broken=session.rule_broken,
+            screen_out=session.screen_out,
+            language=study.language,
         )
 
 
@@ -47,12 +56,21 @@ def measurements(study: Study) -> Iterator[tuple[Any, ...]]:
     made = Measurement.objects.filter(session__in=participants(study)).order_by("session", "pk")
     for session, tries in groupby(made.iterator(), attrgetter("session_id")):
         for attempt, each in enumerate(tries, 1):
-            viewing, passes = each.viewing, " | ".join(map(str, each.blind_spot_px))
-            distance_cm = viewing.distance_cm and round(viewing.distance_cm, 2)
-            yield (
-                *(session, attempt, each.trials_before, each.fault, each.card_px, round(viewing.px_per_cm, 3)),
-                *(passes, distance_cm, each.display_size),
-                *(each.pixel_ratio, each.screen_long_px, each.screen_short_px, each.at),
+            viewing = each.viewing
+            yield MEASUREMENTS.row(
+                session=session,
+                attempt=attempt,
+                from_position=each.trials_before,
+                fault=each.fault,
+                card_px=each.card_px,
+                px_per_cm=round(viewing.px_per_cm, 3),
+                blind_spot_px=" | ".join(map(str, each.blind_spot_px)),
+                distance_cm=viewing.distance_cm and round(viewing.distance_cm, 2),
+                display_size=each.display_size,
+                pixel_ratio=each.pixel_ratio,
+                screen_long_px=each.screen_long_px,
+                screen_short_px=each.screen_short_px,
+                measured_at=each.at,
             )
 
 

@@ -7,7 +7,9 @@ from itertools import count
 from typing import Any
 
 from experiments.models import Study
-from laconic.bundle.codebook import MACHINE_RESULTS, MINIMAL_IMAGES, PHOTOS, TRIALS
+from laconic.bundle.codebook.machines import MACHINE_RESULTS
+from laconic.bundle.codebook.people import TRIALS
+from laconic.bundle.codebook.stimuli import MINIMAL_IMAGES, PHOTOS
 from laconic.bundle.table import TEXT, Column, Table
 
 WIDENED = {table.name: table for table in (PHOTOS, TRIALS, MACHINE_RESULTS, MINIMAL_IMAGES)}

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from django.db.models import Case, Value, When
+from django.db.models import Case, F, Value, When
 
 from experiments.domain.results.export.machines import scores_of
 from experiments.domain.results.export.measures import measures
 from experiments.domain.results.minimal_images import ListedImage, minimal_images
 from experiments.models import Cell, CrossVerdict, Study
 from experiments.models.studies import CellQuerySet
+from laconic.bundle.codebook.stimuli import PHOTOS
 from laconic.core.reductions import setting_from
 
 SHOWN = "shown"  # the kind of a cross-test's images
@@ -19,12 +20,13 @@ IMAGES_AT_ONCE = 2000
 
 
 def photos(study: Study) -> Iterator[tuple[Any, ...]]:
-    details = [f"photo__{name}" for name in ("width", "height", "digest", "author", "licence", "url", "changes")]
-    details += ["focus_x", "focus_y"]
+    details = ("name", "width", "height", "digest", "author", "licence", "url", "changes")
     # A photo has one row, although only some of its cells may have been erased.
     role = Case(When(role=Cell.Role.ERASED, then=Value(Cell.Role.MAIN)), default="role")
-    rows = study.cells.order_by("photo").values_list("photo", "photo__name", "label", role, *details).distinct()
-    return ((photo, f"photos/{photo}.png", *rest) for photo, *rest in rows.iterator())
+    named = {name: F(f"photo__{name}") for name in details}
+    rows = study.cells.order_by("photo").values("photo", "label", "focus_x", "focus_y", photo_role=role, **named)
+    for row in rows.distinct().iterator():
+        yield PHOTOS.row(file=f"photos/{row['photo']}.png", role=row.pop("photo_role"), **row)
 
 
 def frames(study: Study) -> Iterator[tuple[Any, ...]]:

@@ -10,7 +10,8 @@ from experiments.domain.results.export.actions import action_lines
 from experiments.domain.results.export.group_facts import GroupColumns
 from experiments.domain.results.export.photo_facts import FactColumns
 from experiments.models import Action, Study
-from laconic.bundle.codebook import ACTIONS, MODEL_VS_HUMAN, TABLES
+from laconic.bundle.codebook import TABLES
+from laconic.bundle.codebook.people import ACTIONS, MODEL_VS_HUMAN
 from laconic.bundle.table import Table
 from laconic.files.spreadsheet import csv_bytes
 
