@@ -30,7 +30,7 @@ def model(replies=None):
 def test_each_image_is_asked_about_once_even_by_a_later_script(server, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     for _ in range(2):
-        api._named.cache_clear()
+        api.loading._named.cache_clear()
         seer = api.load_classifier("chat:seer", MAPPING, prompt="Is it {}?")
         assert seer.classify([RED, GREY, BLUE, RED]) == ["red", None, "blue", "red"]
     assert len(server.requests) == 3
