@@ -13,8 +13,9 @@ from classifiers.chat.replies import Replies, RepliesOnDisk
 from classifiers.mapping import ClassMapping
 from classifiers.options import USUAL, Options, chat_question, class_prompts
 from classifiers.protocol import TraceableClassifier
-from classifiers.square import InSquare, in_square
+from classifiers.square import InSquare
 from laconic.core.errors import LaconicError
+from laconic.core.square import in_square
 
 DEFAULT_NETWORKS = (
     "mobilenetv3_large_100.ra_in1k",

@@ -7,17 +7,7 @@ from PIL import Image
 
 from classifiers.protocol import TraceableClassifier
 from laconic.core.search.judge import Estimator
-
-SIDE = 512
-GREY = (128, 128, 128)
-
-
-def in_square(image: Image.Image) -> Image.Image:
-    """Enlarged smoothly to fit a square of neutral grey, keeping its proportions."""
-    width, height = (max(1, round(side * SIDE / max(image.size))) for side in image.size)
-    square = Image.new("RGB", (SIDE, SIDE), GREY)
-    square.paste(image.resize((width, height), Image.Resampling.BILINEAR), ((SIDE - width) // 2, (SIDE - height) // 2))
-    return square
+from laconic.core.square import SIDE, in_square
 
 
 class InSquare(TraceableClassifier):

@@ -2,18 +2,16 @@
 
 from functools import lru_cache
 
-from PIL import Image
-
 from classifiers import catalogue
 from classifiers.mapping import ClassMapping
 from classifiers.options import USUAL, Options
 from classifiers.protocol import TraceableClassifier
-from classifiers.square import GREY
 from experiments.domain.base import jobs
 from experiments.models import Job, Observer, Study
 from experiments.worker import time_limit, training
 from experiments.worker.chat_replies import StudyReplies
 from laconic.core.errors import LaconicError
+from laconic.core.reductions.graded import plain_grey
 
 RECORDED = ("source", "weights_hash", "revision", "prompts", "input_handling", "label_only")
 
@@ -55,7 +53,7 @@ def prepare(batch: list[Job]) -> None:
     study = observer.study
     classifier = load_afresh(observer)
     if observer.is_chat_model:  # a wrong name or key shows now, and no photo is sent for a draft
-        classifier.probabilities([Image.new("RGB", (1, 1), GREY)])
+        classifier.probabilities([plain_grey((1, 1))])
     with jobs.finishing(job):
         # Locked, so that the study cannot open between this look at its status and the commit.
         is_draft = Study.objects.select_for_update(no_key=True).get(pk=study.pk).status == Study.Status.DRAFT

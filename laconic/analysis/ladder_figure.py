@@ -3,11 +3,10 @@
 from textwrap import fill
 
 import pandas as pd
-from PIL import Image
 
 from laconic.analysis.sheet import MUTED, NARROW, WIDE, Sheet
 from laconic.core.reductions.base import spread
-from laconic.core.reductions.graded import plain_grey
+from laconic.core.square import in_square
 
 SIDE = 300  # pixels of a frame: about 300 an inch in print
 TITLE, CAPTION = 0.17, 0.34  # inches above and below a row
@@ -24,13 +23,6 @@ def ladders(sheet: Sheet, table: pd.DataFrame) -> None:
     for (reduction, part), row in zip(parts, grid, strict=True):
         row[0].set_title(str(reduction).capitalize())
         for frame, axes in zip(spread(part.to_dict("records"), across), row, strict=False):
-            axes.imshow(_in_square(frame["image"]), interpolation="none")
+            axes.imshow(in_square(frame["image"], SIDE), interpolation="none")
             caption = f"Step {frame['step']}\n{fill(frame['description'], 20, max_lines=2, placeholder='…')}"
             axes.text(0.5, -0.04, caption, transform=axes.transAxes, ha="center", va="top", size=5.5, color=MUTED)
-
-
-def _in_square(image: Image.Image) -> Image.Image:
-    width, height = (max(1, round(side * SIDE / max(image.size))) for side in image.size)
-    square = plain_grey((SIDE, SIDE))
-    square.paste(image.resize((width, height), Image.Resampling.BILINEAR), ((SIDE - width) // 2, (SIDE - height) // 2))
-    return square

@@ -7,8 +7,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from laconic.core.entropy import ENCODER, encode_png, png_bytes
 from laconic.core.reductions import AnySetting, reduction_named, render
+from laconic.core.reductions.graded import plain_grey
 from laconic.core.reductions.measures import LEVEL, RAW_BITS, Frame
 from laconic.core.search.procedure import VERSION, Minimum, Outcome, Task
+from laconic.core.square import in_square
 
 _PANEL, _GAP, _CAPTION = 240, 12, 44
 
@@ -108,7 +110,7 @@ class Result:
         sheet = Image.new("RGB", (3 * (_PANEL + _GAP) + _GAP, _GAP + _PANEL + _CAPTION), "white")
         for place, (image, caption) in enumerate(panels):
             left = _GAP + place * (_PANEL + _GAP)
-            sheet.paste(_in_square(image), (left, _GAP))
+            sheet.paste(_panel(image), (left, _GAP))
             ImageDraw.Draw(sheet).text((left, _GAP + _PANEL + 4), caption, "black", ImageFont.load_default(14))
         return sheet
 
@@ -116,11 +118,7 @@ class Result:
         return encode_png(self.picture())
 
 
-def _in_square(image: Image.Image | None) -> Image.Image:
-    square = Image.new("RGB", (_PANEL, _PANEL), "grey")
-    if image:
-        factor = _PANEL / max(image.size)
-        width, height = (max(1, round(side * factor)) for side in image.size)
-        fitted = image.resize((width, height), Image.Resampling.NEAREST if factor > 1 else Image.Resampling.LANCZOS)
-        square.paste(fitted, ((_PANEL - width) // 2, (_PANEL - height) // 2))
-    return square
+def _panel(image: Image.Image | None) -> Image.Image:
+    if not image:
+        return plain_grey((_PANEL, _PANEL))
+    return in_square(image, _PANEL, Image.Resampling.NEAREST if max(image.size) < _PANEL else Image.Resampling.LANCZOS)
