@@ -10,6 +10,7 @@ from typing import Any
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.results.export.machines import scores_of
 from experiments.models import Study, Trial
+from laconic.bundle.codebook.people import MODEL_VS_HUMAN
 from laconic.core.factors import values_of
 from laconic.core.reductions.measures import Frame
 
@@ -33,8 +34,16 @@ def trials(study: Study) -> Iterator[tuple[Any, ...]]:
     for subject, own in groupby(chain(people, machines), key=lambda row: row[0]):
         for number, (_, seconds, answer, label, origin, reduction, photo) in enumerate(own, 1):
             condition = values.get(int(photo), "") + levels.get((reduction, origin), f"{origin}-{reduction}")
-            image = condition, f"{number:04}_photo{photo}.png"
-            yield mark + subject, 1, number, seconds, answer or NO_ANSWER, label, *image
+            yield MODEL_VS_HUMAN.row(
+                subj=mark + subject,
+                session=1,
+                trial=number,
+                rt=seconds,
+                object_response=answer or NO_ANSWER,
+                category=label,
+                condition=condition,
+                imagename=f"{number:04}_photo{photo}.png",
+            )
 
 
 def _factor_values(study: Study) -> dict[int, str]:

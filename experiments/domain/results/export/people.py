@@ -79,21 +79,28 @@ def trials_of(study: Study) -> TrialQuerySet:
 
 
 def trials(study: Study) -> Iterator[tuple[Any, ...]]:
-    naming = ("photo", "photo__name", "label", "reduction", "origin")
-    cells = study.cells.values_list("pk", "role", "photo__width", "photo__height", "original_bytes", *naming)
-    by_id = {pk: (role, (width, height), whole, names) for pk, role, width, height, whole, *names in cells}
-    setting_of = lru_cache(maxsize=4096)(parse_setting)
+    """Plain tuples in the order of TRIALS, since Table.row would slow so long a table."""
+    cells = study.cells.values_list(
+        *("pk", "role", "photo", "photo__name", "photo__width", "photo__height"),
+        *("label", "reduction", "origin", "original_bytes"),
+        named=True,
+    )
+    by_id, setting_of = {cell.pk: cell for cell in cells}, lru_cache(maxsize=4096)(parse_setting)
     rows = trials_of(study).with_recognition().order_by("session", "position").values_list(
         *("session", "position", "session__is_excluded", "cell", "outcome", "answer", "is_recognised", "step"),
         *("setting", "bytes", "points", "looked_ms", "away_ms", "display_size", "pixel_ratio"),
         *("started_at", "last_action_at", "shown_ms", "display_frame_ms", "missed_exposure"),
-    ).iterator()  # fmt: skip
-    for session, position, is_excluded, cell, outcome, answer, recognised, step, setting, size, *rest in rows:
-        role, photo_size, whole, names = by_id[cell]
-        *_, missed_exposure = rest
-        counted = role == Cell.Role.MAIN and outcome != Trial.UNDER_WAY and not (is_excluded or missed_exposure)
+        named=True,
+    )  # fmt: skip
+    for trial in rows.iterator():
+        cell = by_id[trial.cell]
+        is_left_out = trial.outcome == Trial.UNDER_WAY or trial.session__is_excluded or trial.missed_exposure
+        photo_size = cell.photo__width, cell.photo__height
         yield (
-            *(session, position, role, counted, *names, outcome or "under_way", answer),
-            *(recognised, step),
-            *(*measures(photo_size, setting_of(setting), size, whole), *rest),
+            *(trial.session, trial.position, cell.role, cell.role == Cell.Role.MAIN and not is_left_out),
+            *(cell.photo, cell.photo__name, cell.label, cell.reduction, cell.origin),
+            *(trial.outcome or "under_way", trial.answer, trial.is_recognised, trial.step),
+            *measures(photo_size, setting_of(trial.setting), trial.bytes, cell.original_bytes),
+            *(trial.points, trial.looked_ms, trial.away_ms, trial.display_size, trial.pixel_ratio),
+            *(trial.started_at, trial.last_action_at, trial.shown_ms, trial.display_frame_ms, trial.missed_exposure),
         )
