@@ -9,11 +9,12 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from experiments.domain.base import jobs
+from experiments.domain.base.access import collections_for
 from experiments.domain.design.classifier_checks import classifier_problems
 from experiments.domain.design.layout import digests_of, plan_cells
 from experiments.domain.design.readiness import assess
 from experiments.domain.design.study_files import write_protocol
-from experiments.models import Cell, Job, Observer, Session, Study
+from experiments.models import Cell, Collection, Job, Observer, Session, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import reduction_named
@@ -53,10 +54,24 @@ def discard_layout(study: Study) -> None:
 
 @transaction.atomic
 def remove_member(study: Study, user: Any) -> None:
-    """Their draft cross-tests lose the images that previews took from this study, and can take no more."""
+    """Their drafts lose the images and private photos that they had through this study, and can take no more."""
     study.members.remove(user)
     for draft in study.cross_tests.filter(owner=user, status=Study.Status.DRAFT).select_for_update(no_key=True):
         discard_layout(draft)
+    may_use = collections_for(user).filter(pk=study.collection_id).exists()
+    if not (may_use or user.shared_studies.filter(collection=study.collection_id).exclude(owner=user).exists()):
+        copies = user.owned_studies.filter(collection=study.collection_id, source=None, status=Study.Status.DRAFT)
+        for draft in copies.exclude(pk=study.pk).select_for_update(no_key=True):
+            _take_photos_away(draft)
+
+
+def _take_photos_away(draft: Study) -> None:
+    """It keeps its design and classes, and gets an empty collection that its owner can fill."""
+    discard_layout(draft)
+    names = (f"Photos for {draft.slug}" + f" ({n})" * (n > 1) for n in count(1))
+    name = next(name for name in names if not Collection.objects.filter(name__iexact=name).exists())
+    draft.collection = Collection.objects.create(name=name, class_set=draft.class_set, owner=draft.owner)
+    draft.save(update_fields=["collection"])
 
 
 def _lay_out(study: Study, cells: list[Cell]) -> None:
