@@ -1,7 +1,9 @@
 """One photo's ladders, for the figure that shows a paper's readers what participants saw."""
 
+from itertools import chain
 from typing import Any
 
+from django.core.files.storage import default_storage
 from django.db.models import Count
 
 from experiments.domain.base import store
@@ -16,8 +18,11 @@ def example_ladders(study: Study) -> list[dict[str, Any]]:
     if study.traits.draws_on_source:
         return []
     rendered = study.cells.main().filter(frames__isnull=False)
-    photos = rendered.values("photo").annotate(ladders=Count("pk")).order_by("-ladders", "photo")
-    if not (chosen := photos.exclude(photo__licence="").first() or photos.first()):
+    photos = rendered.values("photo", "photo__digest").annotate(ladders=Count("pk")).order_by("-ladders", "photo")
+    # No number needs a photo's file, so one that the store has lost must not cost the study its results.
+    candidates = chain(photos.exclude(photo__licence=""), photos.filter(photo__licence=""))
+    stored = (each for each in candidates if default_storage.exists(store.source_name(each["photo__digest"])))
+    if not (chosen := next(stored, None)):
         return []
     cells = rendered.filter(photo=chosen["photo"]).select_related("photo").order_by("origin")
     return [
