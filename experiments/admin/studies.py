@@ -77,6 +77,12 @@ class StudyAdmin(DomainAdmin):
         studies.save_settings(obj, list(obj.observers.all()), design)
         obj.save(update_fields=["owner"])
 
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        study, before = form.instance, set(form.instance.members.all())
+        super().save_related(request, form, formsets, change)
+        for user in before - {study.owner, *study.members.all()}:
+            studies.remove_member(study, user)
+
     def may_delete(self, obj: Study) -> bool:
         return obj.may_be_deleted
 

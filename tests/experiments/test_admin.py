@@ -3,7 +3,7 @@ from click.testing import CliRunner
 from django.contrib import admin
 from django.contrib.auth.models import Permission, User
 
-from experiments.domain.design.studies import open_study
+from experiments.domain.design.studies import copy_study, open_study
 from experiments.models import ClassSet, Collection, Photo, Study
 from laconic.cli import user as user_command
 from tests.factories import make_class_set, make_collection, make_photo, make_study, make_user, play
@@ -90,6 +90,16 @@ def test_an_opened_study_keeps_its_design(client):
     assert "Select a valid choice" in change(client, study, members=["9" * 30]).text
     assert (after.trials_per_person, after.status, after.consent_text) == (4, "open", "")
     assert (after.class_set, after.cells.count()) == (study.class_set, 36)
+
+
+def test_a_member_removed_here_loses_the_private_photos_of_their_copy(client):
+    owner, leaver, stayer = make_user(), make_user(), make_user()
+    study = make_study(opened=False, owner=owner, collection=make_collection(2, owner=owner))
+    study.members.add(leaver, stayer)
+    for member in (leaver, stayer):
+        copy_study(study, member)
+    change(client, study, members=[stayer.username])
+    assert {each.owner for each in study.collection.studies.all()} == {owner, stayer}
 
 
 def test_a_draft_can_be_edited_until_it_opens(client):
