@@ -36,7 +36,10 @@ def erase_images(study: Study, images: set[tuple[int, str]]) -> None:
 def _blank_out(cross_test: Study, cell: Cell) -> None:
     """Those who judged the image keep their points. Their trials count for nothing else, and now show the void."""
     void = cross_test.reduction(cell.reduction).void(cell.photo.size)
-    size = len(store.render_png(cell.photo.digest, void))
+    try:
+        size = len(store.render_png(cell.photo.digest, void))
+    except FileNotFoundError:  # a lost photo must not stop anybody from withdrawing
+        size = 0
     cell.role, cell.frames = Cell.Role.ERASED, [[list(void), size]]
     cell.save(update_fields=["role", "frames"])
     cell.trials.filter(outcome=Trial.UNDER_WAY).update(outcome=Trial.Outcome.ABANDONED)

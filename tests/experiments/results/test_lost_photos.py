@@ -2,9 +2,10 @@ import pytest
 from django.core.files.storage import default_storage
 
 from experiments.domain.base import store
+from experiments.domain.play.sessions import withdraw
 from experiments.domain.results import reports
 from experiments.domain.results.example_ladders import example_ladders
-from experiments.models import Photo
+from experiments.models import Cell, Photo
 from tests.factories import make_study, play, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -22,3 +23,15 @@ def test_results_are_computed_although_the_store_has_lost_the_example_photo():
     report, is_current, job, _ = reports.state_of(study)
     assert is_current, job.error
     assert reports.tables(report, ["ladders"])["ladders"][0]["photo"] != lost.pk
+
+
+def test_somebody_can_withdraw_although_the_store_has_lost_a_photo_of_a_cross_test():
+    source = make_study(per_class=1, reductions=["colour"], trials_per_person=3)
+    session = play(source)
+    design = {"kind": "cross_test", "source": source, "origins": ["people"], "trials_per_person": 1}
+    cross_test = make_study(collection=source.collection, reductions=["colour"], **design)
+    default_storage.delete(store.source_name(cross_test.cells.first().photo.digest))
+    store.source.cache_clear()
+    withdraw(session)
+    assert not session.trials.exists()
+    assert set(cross_test.cells.values_list("role", flat=True)) == {Cell.Role.ERASED}
