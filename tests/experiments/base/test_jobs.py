@@ -59,6 +59,8 @@ def crash_unstorably(batch):
 
 
 def test_an_error_is_stored_whatever_its_text(monkeypatch):
+    # Parallel test runs cannot pass such a log line between their processes.
+    monkeypatch.setattr("experiments.worker.runner.logger.disabled", True)
     monkeypatch.setitem(HANDLERS, "crash", Handler(f"{__name__}.crash_unstorably"))
     jobs.enqueue([Job(kind="crash")])
     work_once()
