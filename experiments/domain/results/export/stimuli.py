@@ -25,6 +25,7 @@ def photos(study: Study) -> Iterator[tuple[Any, ...]]:
     role = Case(When(role=Cell.Role.ERASED, then=Value(Cell.Role.MAIN)), default="role")
     named = {name: F(f"photo__{name}") for name in details}
     rows = study.cells.order_by("photo").values("photo", "label", "focus_x", "focus_y", photo_role=role, **named)
+    row: Any
     for row in rows.distinct().iterator():
         yield PHOTOS.row(file=f"photos/{row['photo']}.png", role=row.pop("photo_role"), **row)
 
