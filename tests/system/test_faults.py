@@ -90,7 +90,7 @@ def test_nothing_is_lost_when_each_part_of_the_stack_is_killed_in_turn(stack, po
         wait_until(lambda: stack.sql("SELECT count(*) FROM experiments_session") > sessions)  # people still get in
         let_them_play(stack)
         assert stack.health()["redis"] == "not answering"
-        stack.python("from experiments.domain import jobs; jobs.enqueue([jobs.Job(kind='ladders')])")
+        stack.python("from experiments.domain.base import jobs; jobs.enqueue([jobs.Job(kind='ladders')])")
         redis.start()
 
         with Redis.from_url(redis.url) as client:
