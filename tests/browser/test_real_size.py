@@ -67,7 +67,7 @@ def test_the_picture_subtends_the_degrees_asked_for(open_tab):
     match_card(player.page, px_per_cm)
     player.check_accessibility()
     find_blind_spot(player.page, px_per_cm, distance_cm)
-    player.page.locator("#start").wait_for()
+    player.await_game()
     player.start()
     assert degrees(2 * atan(side_cm(player.page, px_per_cm) / 2 / distance_cm)) == pytest.approx(8, rel=0.015)
     assert Measurement.objects.get().viewing.distance_cm == pytest.approx(distance_cm, rel=0.015)
@@ -76,9 +76,11 @@ def test_the_picture_subtends_the_degrees_asked_for(open_tab):
 def test_centimetres_on_a_phone_and_again_after_a_zoom(open_tab):
     player = arrive(open_tab, make_study(real_size=2, real_size_unit="cm"), size=(360, 740), device_scale_factor=3)
     page = player.page
+    page.wait_for_url("**/measure/")
     page.get_by_role("button", name="It matches").click()
     expect(page.get_by_role("alert")).to_contain_text("unlikely for a card")
     match_card(page, 54)
+    player.await_game()
     player.start()
     assert side_cm(page, 54) == pytest.approx(2, rel=0.01)
     player.enhance()
@@ -99,8 +101,9 @@ def test_centimetres_on_a_phone_and_again_after_a_zoom(open_tab):
 
 def test_a_picture_that_cannot_fit_begins_no_trial_and_leads_to_the_exit(open_tab):
     study = make_study(real_size=25, real_size_unit="cm", exit_screened_out="SMALL")
-    page = arrive(open_tab, study).page
-    match_card(page, 40)
+    player = arrive(open_tab, study)
+    match_card(page := player.page, 40)
+    player.await_game()
     page.locator("#start").click()
     page.get_by_role("button", name="I have no larger screen").click()
     expect(page.locator("#code")).to_have_text("SMALL")

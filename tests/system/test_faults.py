@@ -114,8 +114,8 @@ def test_nothing_is_lost_when_the_site_on_a_laptop_is_killed(site):
     with bots_playing(site):
         wait_until(lambda: list(site.folder.glob("searcher-*")))
         let_them_play(site)
-        (worker,) = psutil.Process(server.pid).children()
-        worker.kill()
+        for process in psutil.Process(server.pid).children(recursive=True):  # the worker, and its job process
+            process.kill()
         site.kill(server)
         site.expire_leases()
         open_gate(site)
