@@ -10,9 +10,18 @@ from experiments.models import Study
 KIND_CHOICES = [(kind.name, f"{kind.title}: {kind.description}") for kind in KINDS.values()]
 
 
+class KindSelect(forms.RadioSelect):
+    """Marks the kinds for which the page asks for an earlier study instead of photos."""
+
+    def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        option = super().create_option(name, value, *args, **kwargs)
+        option["attrs"]["data-draws-on-source"] = KINDS[value].draws_on_source
+        return option
+
+
 class NewStudyForm(forms.Form):
     name = forms.CharField(max_length=100, help_text="Participants see it, so it should give no answer away.")
-    kind = forms.ChoiceField(choices=KIND_CHOICES, initial=LADDER.name, widget=forms.RadioSelect)
+    kind = forms.ChoiceField(choices=KIND_CHOICES, initial=LADDER.name, widget=KindSelect)
     collection: forms.Field = forms.ModelChoiceField(
         None, label="Photos", required=False, empty_label="Choose a collection"
     )

@@ -1,8 +1,6 @@
-const REFRESH_MS = 3000;
+import "./confirm.js";
 
-for (const button of document.querySelectorAll("[data-confirm]")) {
-  button.addEventListener("click", (event) => confirm(button.dataset.confirm) || event.preventDefault());
-}
+const REFRESH_MS = 3000;
 
 // The server would refuse a larger file too, but only after all of it was sent.
 const file = document.querySelector("[data-largest] [type=file]");

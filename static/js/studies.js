@@ -1,4 +1,6 @@
 // The researcher's pages work without this. It keeps them up to date, and asks before what cannot be undone.
+import "./confirm.js";
+
 const POLL_MS = 5000;
 const TYPING_PAUSE_MS = 400;
 
@@ -78,10 +80,6 @@ document.addEventListener("click", async ({ target }) => {
   input.select();
   await navigator.clipboard.writeText(input.value);
   target.textContent = "Copied";
-});
-document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
 });
 document.querySelectorAll("#live").forEach(keepLive);
 document.querySelectorAll("[data-estimate]").forEach(keepEstimating);

@@ -13,11 +13,6 @@ class Player:
     def wait(self, phase="playing"):
         self.page.locator(f"#game[data-phase={phase}]").wait_for()
 
-    def await_game(self):
-        """The Start button shows before the script that listens to it has loaded."""
-        self.page.locator("#start").wait_for()
-        self.page.wait_for_load_state()
-
     def start(self):
         self.page.get_by_role("button", name="Start").click()
         self.wait()

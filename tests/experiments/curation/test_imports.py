@@ -195,7 +195,6 @@ def test_a_folder_comes_in_from_a_browser_and_makes_its_classes(client, own, liv
     page.goto(f"{live_server.url}/collections/new/")
     page.get_by_label("Name").fill("Mine")
     page.get_by_text("Next: add photos").click()
-    page.wait_for_load_state()  # for the script behind the button
     with page.expect_file_chooser() as chooser:
         page.locator("[data-opens=folder]").click()
     chooser.value.set_files(as_folder(tmp_path, many))
