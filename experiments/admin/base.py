@@ -73,9 +73,6 @@ def careful(form: Any, request: HttpRequest) -> type[forms.ModelForm]:
 class DomainAdmin(CarefulAdmin):
     """For admins alone."""
 
-    class Media:
-        css = {"all": ["css/admin.css"]}
-
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
 
@@ -112,7 +109,7 @@ def _or_refusal(view: Any, request: HttpRequest, *args: Any, **kwargs: Any) -> H
 
 
 def thumbnails(photo_ids: Iterable[int | None], size: str = "") -> str:
-    image = '<img class="thumbnail {}" src="{}" alt="" loading="lazy">'
+    image = '<img class="thumbnail {}" src="{}" alt="Photo" loading="lazy">'
     return format_html_join("", image, ((size, reverse("photo_thumbnail", args=[pk])) for pk in photo_ids if pk))
 
 

@@ -30,12 +30,19 @@ class ClassForm(forms.ModelForm):
     members = MembersField(required=False, help_text="Wnids or exact ImageNet names, parted by commas.")
     position = forms.IntegerField(required=False, min_value=0, max_value=10_000, help_text="Blank puts it last.")
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self:  # Django's table of forms gives them no labels
+            field.field.widget.attrs["aria-label"] = field.label
+
     def entry(self) -> classes.Entry:
         data, was = self.cleaned_data, (self.initial["name"],) if self.initial.get("name") else ()
         return classes.Entry(data["name"], data["hint"], data["members"], was, self.instance.translations)
 
 
 class ClassesFormSet(forms.BaseInlineFormSet):
+    deletion_widget = forms.CheckboxInput({"aria-label": "Delete"})
+
     def clean(self) -> None:
         if any(self.errors):
             return
