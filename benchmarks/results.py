@@ -1,6 +1,6 @@
 """Times the results page and the worker's job behind it, on an invented study with a cross-test.
 
-    python -m benchmarks.results [--people 500] [--photos 300] [--factor] [--postgres]
+    python -m benchmarks.results [--people 500] [--photos 300] [--factor] [--fixed-levels] [--postgres]
 
 Nothing is rendered or classified: the rows are drawn at random, in the shapes and numbers of a real study's.
 """
@@ -92,7 +92,7 @@ def add_people(study: Any, cells: list[Any], count: int) -> None:
         for position, photo in enumerate(luck.permutation(len(photos))[:TRIALS_EACH]):
             cell = photos[photo][luck.integers(len(photos[photo]))]
             step = step_of(cell, -skill) if len(cell.frames) > 1 else 0
-            ease = {"": 1.1, "original": 2.4, "people": 0.8}.get(cell.origin, -0.9)
+            ease = getattr(cell, "ease", {"": 1.1, "original": 2.4, "people": 0.8}.get(cell.origin, -0.9))
             answer = answer_to(cell, names, ease + skill)
             outcome = "right" if answer == cell.label else "wrong"
             if (fate := luck.random()) < 0.04:
@@ -169,14 +169,41 @@ def add_factor(study: Any, cells: list[Any]) -> None:
     Cell.objects.bulk_update(cells, ["item", "attributes", "condition"], batch_size=200)
 
 
-def fill(people: int, photos: int, has_factor: bool) -> None:
+def to_fixed_levels(study: Any, ladders: list[Any]) -> list[Any]:
+    """Each ladder becomes a cell for each of the usual levels, which the machines have answered."""
+    from experiments.models import Cell, LadderScores
+    from laconic.core.fixed_levels import level_name
+
+    study.cross_tests.all().delete()
+    study.cells.all().delete()
+    study.kind, cells = "fixed", []
+    study.save()
+    for ladder in ladders:
+        same = {name: getattr(ladder, name) for name in ("study", "photo", "label", "reduction", "original_bytes")}
+        numbers = study.levels_of(ladder.reduction)
+        for number, ease in zip(numbers, np.linspace(-2.5, 2.5, len(numbers)), strict=True):
+            cells.append(Cell(origin=level_name(number), frames=[ladder.frames[number]], **same))
+            cells[-1].ease = ease
+    Cell.objects.bulk_create(cells, batch_size=500)
+    names = study.class_set.mapping().names
+    for skill, observer in enumerate(study.observers.all()):
+        scores = (np.isin([names], answer_to(cell, names, cell.ease + 0.3 * skill - 0.8)) + 0.01 for cell in cells)
+        scored = (LadderScores.of(observer, cell, own, names) for cell, own in zip(cells, scores, strict=True))
+        LadderScores.objects.bulk_create(scored, batch_size=500)
+    return cells
+
+
+def fill(people: int, photos: int, has_factor: bool, has_fixed_levels: bool) -> None:
     from django.db import transaction
 
     with transaction.atomic():
         study, cells = make_study(photos)
+        if has_fixed_levels:
+            cells = to_fixed_levels(study, cells)
         add_people(study, cells, people)
-        add_machines(study, cells)
-        add_cross_classification(study, cells, people // 2)
+        if not has_fixed_levels:
+            add_machines(study, cells)
+            add_cross_classification(study, cells, people // 2)
         if has_factor:
             add_factor(study, cells)
 
@@ -221,6 +248,7 @@ def main() -> None:
     parser.add_argument("--people", type=int, default=500)
     parser.add_argument("--photos", type=int, default=300)
     parser.add_argument("--factor", action="store_true", help="split the results by a factor with two values")
+    parser.add_argument("--fixed-levels", action="store_true", help="instead of ladders and a cross-test")
     parser.add_argument("--postgres", action="store_true", help="on a throwaway server, instead of SQLite")
     options = parser.parse_args()
     with ExitStack() as stack:
@@ -239,7 +267,7 @@ def main() -> None:
 
         django.setup()
         call_command("migrate", verbosity=0)
-        fill(options.people, options.photos, options.factor)
+        fill(options.people, options.photos, options.factor, options.fixed_levels)
         measure()
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Count, Min
 from django.utils import timezone
+from threadpoolctl import threadpool_limits
 
 from classifiers import catalogue
 from classifiers.names import readable_names
@@ -37,9 +38,10 @@ def compute(batch: list[Job]) -> None:
     cross_classification.queue_missing(study)
     data = study_data(study)
     own_splits, items = list(splits.splits_of(study)), splits.item_numbers(study)
-    computed = report(data) | split_tables.tables(data, own_splits, items)
-    if study.shows_descendants:
-        computed |= gap_tables.tables(gap_answers(study))
+    with threadpool_limits(1, "blas"):  # on thousands of small matrices, more threads only wait for each other
+        computed = report(data) | split_tables.tables(data, own_splits, items)
+        if study.shows_descendants:
+            computed |= gap_tables.tables(gap_answers(study))
     tables = {name: table.to_dict("records") for name, table in computed.items()}
     facts: dict[str, Any] = _facts(study, data, tables) | {"verdicts": verdicts}
     facts |= {"splits": splits.split_facts(study, own_splits), "item_count": len(set(items.values()))}

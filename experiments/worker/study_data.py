@@ -17,6 +17,7 @@ from experiments.domain.results.splits import item_numbers
 from experiments.models import Cell, CrossVerdict, LadderScores, MachineResult, Study, Trial
 from experiments.models import studies as origins
 from experiments.worker.level_data import level_data
+from laconic.analysis.information import OUTCOMES
 from laconic.analysis.primary import Ladders
 from laconic.analysis.report import Measured, StudyData
 from laconic.analysis.terms import CONFIDENT, MATCHED, METHODS, MINIMAL, ORIGINAL, PEOPLE, SEARCHES
@@ -27,7 +28,7 @@ from laconic.core.reductions.measures import MEASURES, Frame, Measure
 
 ORIGINALS = "Originals"
 ENDINGS = {"observer": str, "method": str, "person": float, "outcome": str, "answer": str, "frame": int}
-ENDINGS |= {"blank_like": bool, "photo": int, "label": str, "reduction": str}
+ENDINGS |= {"blank_like": bool, "photo": int, "label": "category", "reduction": str}
 ENDINGS |= dict.fromkeys([*MEASURES, "pixels", "levels"], float)
 JUDGEMENTS = {"maker": str, "method": str, "reduction": str, "photo": int, "image": str, "label": str}
 JUDGEMENTS |= {"blank_like": bool, "provisional": bool, "observer": str, "person": float, "answer": str}
@@ -84,6 +85,7 @@ def study_data(study: Study) -> StudyData:
         "observer": observers_of(study),
         "maker": [ORIGINALS, *observers_of(source or study)],
         "method": METHODS,
+        "outcome": OUTCOMES,
         "reduction": [*in_order({*study.reductions, *(source or study).reductions}), origins.UNREDUCED],
     }
 
@@ -118,7 +120,7 @@ def _with_amounts(study: Study, endings: pd.DataFrame, preferred: str) -> pd.Dat
         own, measure = endings["reduction"] == reduction.name, reduction.measure(preferred)
         endings.loc[own, ["measure", "unit"]] = measure.name, reduction.unit_of(measure)
         endings.loc[own, "amount"] = endings.loc[own, measure.name]
-    return endings
+    return endings.astype({"measure": "category", "unit": "category"})
 
 
 def _ended_on(cell: Cell, setting: AnySetting | None, size: int | None) -> Ending:
@@ -143,14 +145,19 @@ def _amount(measure: Measure, cell: Cell, setting: AnySetting, size: int) -> flo
 def _trials(study: Study, cells: dict[int, Cell]) -> Iterator[Ending]:
     trials = Trial.objects.counted().filter(session__study=study).with_recognition().order_by("pk")
     fields = ("cell_id", "setting", "bytes", "session_id", "outcome", "is_recognised", "answer", "step")
-    people, setting_of = participants_name(study), cache(parse_setting)
-    for trial in list(trials.values_list(*fields, named=True)):
-        cell = cells[trial.cell_id]
+    people = participants_name(study)
+
+    @cache  # in a large study, many trials end on each frame
+    def described(cell_id: int, setting: str, size: int) -> Ending:
+        cell = cells[cell_id]
         # The trial ended at the void, before the ladder was rendered. A plug-in may no longer be there to do that.
         if cell.original_bytes is None and cell.reduction not in study.plugin_reductions:
             ensure_frames(cell)
+        return _ended_on(cell, parse_setting(setting), size)
+
+    for trial in list(trials.values_list(*fields, named=True)):
         outcome = "recognised" if trial.is_recognised else trial.outcome.replace("right", "right_at_void")
-        ending = _ended_on(cell, setting_of(trial.setting), trial.bytes)
+        ending = described(trial.cell_id, trial.setting, trial.bytes).copy()
         ending.update(observer=people, method=PEOPLE, person=trial.session_id)
         ending.update(outcome=outcome, answer=trial.answer, frame=trial.step)
         yield ending

@@ -33,8 +33,9 @@ def compare(climbs: Climbs, values: Floats, attempts: Attempts) -> Comparison:
     logs = np.log(attempts.values, where=right, out=np.zeros(len(right)))
     centre = logs.sum() / max(1, right.sum())  # resamples are summed in float32, which small numbers suit
     machine_logs = np.log(values[np.arange(len(values)), climbs.steps]) - centre
-    machine = np.concatenate([climbs.right, np.where(climbs.right, machine_logs, 0)]).T
-    features = np.column_stack([np.ones(len(right)), right, right * (logs - centre), machine[attempts.ladders]])
+    by_ladder = np.concatenate([np.ones((3, len(values))), climbs.right, np.where(climbs.right, machine_logs, 0)]).T
+    features = by_ladder.copy()[attempts.ladders]  # the copy is laid out by rows, which are far quicker to pick and sum
+    features[:, 1], features[:, 2] = right, right * (logs - centre)
     total = _Sums.of(features.sum(axis=0))
     matching = int(least_as_accurate(total.machine_hits, total.hits))
 

@@ -169,7 +169,8 @@ def _variance(
 ) -> Floats:
     """The statistic's variance when whole groups are drawn with replacement."""
     size, trials = int(groups.max()) + 1, len(groups)
-    sums = sparse.csr_array((np.ones(trials), (groups, np.arange(trials)))) @ features
+    members = sparse.csc_array((np.ones(trials), groups, np.arange(trials + 1)))  # a column a trial, with one entry
+    sums = members @ features
     sums = sums.toarray() if sparse.issparse(sums) else sums
     replicates = statistic(_draws(size)[:resamples] @ sums.astype(np.float32))
     defined = np.isfinite(replicates)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from laconic.analysis import fixed_images, information, primary
 from laconic.analysis.levels import tables as level_tables
@@ -57,8 +56,7 @@ def report(data: StudyData) -> dict[str, pd.DataFrame]:
         "matrix": fixed_images.matrix(judgements),
     }
     if data.levels:
-        with threadpool_limits(1, "blas"):  # on thousands of small matrices, more threads only wait for each other
-            tables |= level_tables.tables(data.levels)
+        tables |= level_tables.tables(data.levels)
     has_blank_like = bool(endings["blank_like"].any() or judgements["blank_like"].any())
     if has_blank_like:
         tables["matrix" + WITHOUT_BLANK_LIKE] = fixed_images.matrix(judgements[~judgements["blank_like"]])
