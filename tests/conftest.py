@@ -1,5 +1,8 @@
+import itertools
 import os
+import random
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -15,6 +18,16 @@ settings.load_profile("seeded")
 def _forget_studies():
     """A process remembers opened studies by their ids, which the tests' database gives out again."""
     frozen_rules.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def _same_luck(monkeypatch):
+    """A test gets the same photos, lots between cells and places for catch trials, whatever ran before it."""
+    monkeypatch.setattr("tests.factories.numbers", itertools.count(1))
+    random.seed(0)
+    tokens = random.Random(0)  # a session's token places its catch trials
+    seeded = SimpleNamespace(token_hex=lambda length: tokens.randbytes(length).hex())
+    monkeypatch.setattr("experiments.models.trials.secrets", seeded)
 
 
 @pytest.fixture(autouse=True)

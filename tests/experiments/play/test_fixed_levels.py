@@ -1,5 +1,4 @@
 import json
-import random
 from collections import Counter
 
 import pytest
@@ -49,7 +48,6 @@ def test_a_trial_is_a_forced_choice_on_its_cells_frame_even_before_a_worker_rend
 
 
 def test_each_person_gets_each_level_equally_and_no_photo_twice():
-    random.seed(1)  # ties between cells go by lot
     study = fixed_study(per_class=9, trials_per_person=14, practice_trials=1, catch_trials=2)
     for _ in range(21):
         trials = play(study).trials.main()

@@ -1,7 +1,5 @@
 """What a study shows before it has five participants."""
 
-import itertools
-
 import pytest
 
 from experiments.domain.results.first_look import first_look
@@ -48,9 +46,7 @@ def test_the_first_images_give_way_to_statistics():
     assert not first_look(study)
 
 
-def test_machines_are_compared_by_sight_before_anybody_plays(monkeypatch):
-    # The same photos whichever tests ran before: on some sets of so few, luck makes up for dim sight.
-    monkeypatch.setattr("tests.factories.numbers", itertools.count(1))
+def test_machines_are_compared_by_sight_before_anybody_plays():
     study = study_with("keen", "cocksure", "dim")
     work_through(study, SCORING)
     table = report(study_data(study))["machines"].set_index("observer")

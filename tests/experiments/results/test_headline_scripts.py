@@ -1,7 +1,6 @@
 """A bundle's two scripts, run as a reader would run them, against the site's own results."""
 
 import io
-import itertools
 import random
 import shutil
 import subprocess
@@ -30,9 +29,6 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture(autouse=True)
 def _quick_results(monkeypatch):
     monkeypatch.setenv("LACONIC_CLASSIFIERS", sighted.PLUGINS)
-    # The same photos and the same lots, whatever tests ran before.
-    monkeypatch.setattr("tests.factories.numbers", itertools.count(1001))
-    random.seed(0)
     monkeypatch.setattr(reports, "draw", lambda *_: b"")
 
 
