@@ -9,6 +9,7 @@ from django.http import HttpRequest
 
 from experiments.admin.base import SAMPLES, DomainAdmin, careful, link, thumbnails
 from experiments.domain.design import studies
+from experiments.domain.design.members import remove_member
 from experiments.forms.study_design import SECTIONS, DesignForm
 from experiments.models import Cell, Photo, Study
 
@@ -81,7 +82,7 @@ class StudyAdmin(DomainAdmin):
         study, before = form.instance, set(form.instance.members.all())
         super().save_related(request, form, formsets, change)
         for user in before - {study.owner, *study.members.all()}:
-            studies.remove_member(study, user)
+            remove_member(study, user)
 
     def may_delete(self, obj: Study) -> bool:
         return obj.may_be_deleted

@@ -9,7 +9,7 @@ from classifiers import catalogue, plugins
 from classifiers.baselines import BASELINES
 from classifiers.chat import endpoint
 from classifiers.names import readable_name
-from experiments.domain.base.access import collections_for
+from experiments.domain.base.access import collections_for, passes_on
 from experiments.domain.design.classifier_checks import why_no_imagenet
 from experiments.forms.merging import MergingForm
 from experiments.forms.study_design import Text
@@ -42,7 +42,7 @@ class ClassifiersForm(MergingForm, forms.Form):
     send_photos = forms.BooleanField(label="Send the photos to the chat model", required=False)  # shown when needed
 
     def __init__(self, user: Any, data: Any, study: Study) -> None:
-        self.user = user
+        self.user, self.study = user, study
         self.present = {observer.name: observer for observer in study.observers.select_related("training")}
         networks = [name for name in self.present if name not in BASELINES]
         trainings = (each.training_id for each in self.present.values() if catalogue.needs_training(each.name))
@@ -78,8 +78,14 @@ class ClassifiersForm(MergingForm, forms.Form):
         return names
 
     def clean(self) -> None:
-        if not self.errors and len(self.observers()) > MOST_CLASSIFIERS:
+        if self.errors:
+            return
+        observers = self.observers()
+        if len(observers) > MOST_CLASSIFIERS:
             self.add_error("other_networks", f"A study takes at most {MOST_CLASSIFIERS} classifiers.")
+        training = next((each.training for each in observers if each.training and each.pk is None), None)
+        if training and not passes_on(self.study, training, self.user):
+            self.add_error("training", "This is no longer shared with the study, so nothing more can learn from it.")
 
     def observers(self) -> list[Observer]:
         """Those that the study is to have. The new ones are unsaved."""

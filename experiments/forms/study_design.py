@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from experiments.domain.base.access import collections_for
+from experiments.domain.base.access import collections_for, may_use_source
 from experiments.domain.design.cross_tests import origins_of
 from experiments.domain.design.readiness import MAX_PHOTOS
 from experiments.domain.design.studies import EXITS, UNFROZEN
@@ -124,7 +124,8 @@ class DesignForm(MergingForm, forms.ModelForm):
         fields["language"].error_messages["invalid_choice"] = f"Give one of {', '.join(offered)}."
         if study.source:
             del fields["collection"]
-            fields["origins"].choices = ({name: name for name in study.origins} | origins_of(study.source)).items()
+            origins = origins_of(study.source) if may_use_source(study) else {}
+            fields["origins"].choices = ({name: name for name in study.origins} | origins).items()
             fields["reductions"].choices = [(name, name.capitalize()) for name in study.source.reductions]
             fields["judgements_wanted"].help_text = "For each image. Blank: never full."
         else:

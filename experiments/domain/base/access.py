@@ -28,6 +28,15 @@ def collections_for(user: Any) -> QuerySet[Collection]:
     return Collection.objects.filter(Q(owner=user) | Q(owner=None))
 
 
+def passes_on(study: Study, collection: Collection, user: Any) -> bool:
+    """Whether one of the study's collections goes with it into a draft of this user's. None is the site's operator."""
+    return not (study.is_cut_off and user) or collections_for(user).filter(pk=collection.pk).exists()
+
+
+def may_use_source(cross_test: Study) -> bool:
+    return not cross_test.owner or studies_for(cross_test.owner).filter(pk=cross_test.source_id or 0).exists()
+
+
 def may_see_photo(user: Any, photo: Photo) -> bool:
     return (
         collections_for(user).filter(pk=photo.collection_id).exists()

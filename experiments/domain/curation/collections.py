@@ -1,5 +1,6 @@
 """Making, changing and deleting collections."""
 
+from itertools import count
 from typing import Any
 
 from django.db import transaction
@@ -46,6 +47,16 @@ def create_collection(name: str, class_set: ClassSet | None, owner: Any) -> Coll
     collection = Collection(name=name, class_set=class_set or create_set(free_name(name), owner, None), owner=owner)
     save_collection(collection)
     return collection
+
+
+def empty_collection_for(draft: Study) -> Collection:
+    """For its owner to fill. It has the draft's classes: a copy of them, if they are somebody else's to edit."""
+    names = (f"Photos for {draft.slug}" + f" ({n})" * (n > 1) for n in count(1))
+    name = next(name for name in names if not Collection.objects.filter(name__iexact=name).exists())
+    class_set = draft.class_set
+    if class_set.owner_id not in (None, draft.owner_id) or not class_set.is_latest:
+        class_set = create_set(free_name(class_set.name), draft.owner, entries_of(class_set) or None)
+    return create_collection(name, class_set, draft.owner)
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from experiments.models import Cell, Study
 
 # Every other field of Study is part of its design, so a new setting is carried without being named here.
 NOT_DESIGN = {"id", "slug", "link", "owner", "status", "is_demo", "is_simulated", "created_at", "opened_at"}
-NOT_DESIGN |= {"closed_at", "class_set", "plugin_reductions", "encoder"}
+NOT_DESIGN |= {"closed_at", "class_set", "plugin_reductions", "encoder", "is_cut_off"}
 FIELDS = {field.name: field for field in Study._meta.concrete_fields if field.name not in NOT_DESIGN}
 # Whoever has a completion code can claim to have finished, so a design holds these only when asked to.
 SECRETS = [name for name in FIELDS if name.startswith("exit_")]

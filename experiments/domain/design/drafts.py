@@ -9,7 +9,8 @@ from experiments.domain.design.classifier_checks import classifier_problems
 from experiments.domain.design.cross_tests import origins_of
 from experiments.domain.design.default_texts import default_texts
 from experiments.domain.design.layout import draw_photos
-from experiments.domain.design.studies import follow_classes, free_slug, set_observers
+from experiments.domain.design.studies import follow_classes, free_slug, observers_passed_on, set_observers
+from experiments.domain.play.flags import flags_for
 from experiments.models import Observer, Study
 from experiments.models.studies import CONFIDENT_SUFFIX
 
@@ -19,7 +20,7 @@ PHOTOS, CROSS_TEST_PHOTOS = 300, 60
 FIXED_LEVEL_PHOTOS, FIXED_LEVEL_JUDGEMENTS = 120, 2
 # What a cross-test keeps of its source, so that an image is judged as it was first seen, by people from the same pool.
 INHERITED: tuple[str, ...] = ("reductions", "display_size", "may_shrink", "platform", "id_parameter", "is_simulated")
-INHERITED += ("real_size", "real_size_unit")
+INHERITED += ("real_size", "real_size_unit", "requires_signed_links", "link_groups")
 INHERITED += ("language", "machines_see_square", "prompt_template", "class_prompts", "chat_question")
 
 
@@ -31,7 +32,10 @@ def create_draft(study: Study, language: str | None = None) -> Study:
         study.origins = [origin for origin in origins_of(source) if not origin.endswith(CONFIDENT_SUFFIX)]
         for field in INHERITED:
             setattr(study, field, getattr(source, field))
-        observers = list(source.observers.all())
+        study.exclusion_rules = {
+            flag: limits for flag, limits in source.exclusion_rules.items() if flag in flags_for(study)
+        }
+        observers = observers_passed_on(source, study.owner)
     else:
         observers = [Observer(name=name) for name in DEFAULT_NETWORKS]
     study.language = language or study.language

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from experiments.domain.base import jobs
-from experiments.domain.base.access import studies_for
+from experiments.domain.base.access import may_use_source
 from experiments.domain.design import factors
 from experiments.domain.design.classifier_checks import chat_notices, classifier_problems, listed, load_failures
 from experiments.domain.design.cross_tests import Stimulus
@@ -39,6 +39,9 @@ class Readiness(NamedTuple):
 
 def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readiness:
     """Neither the draft nor its observers need be saved."""
+    if study.source and not may_use_source(study):
+        barred = f"This draft's owner, {study.owner}, is not a member of “{study.source}”, so it cannot draw on it."
+        return Readiness(photos=0, cells=0, participants=None, problems=[barred], classifier_problems=[], notes=[])
     observers = list(study.observers.select_related("training") if observers is None else observers)
     draw = draw_photos(study)
     stimuli = main_stimuli(study, draw)
@@ -116,8 +119,6 @@ def _source_problems(study: Study) -> Iterator[str]:
     source = study.source
     if source is None or source.opened_at is None or not source.traits.makes_minimal_images:
         yield "A cross-test draws on an earlier ladder or steered study that has been opened."
-    elif study.owner and not studies_for(study.owner).filter(pk=source.pk).exists():
-        yield f"This draft's owner, {study.owner}, is not a member of “{source}”, so it cannot draw on that study."
     elif source.is_simulated and not study.is_simulated:
         yield f"“{source}” was played by bots, so only a simulated cross-test can draw on it."
     elif source.encoder != ENCODER:

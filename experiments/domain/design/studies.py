@@ -9,12 +9,13 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from experiments.domain.base import jobs
-from experiments.domain.base.access import collections_for
+from experiments.domain.base.access import passes_on
+from experiments.domain.curation.collections import empty_collection_for
 from experiments.domain.design.classifier_checks import classifier_problems
 from experiments.domain.design.layout import digests_of, plan_cells
 from experiments.domain.design.readiness import assess
 from experiments.domain.design.study_files import write_protocol
-from experiments.models import Cell, Collection, Job, Observer, Session, Study
+from experiments.models import Cell, Job, Observer, Session, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import reduction_named
@@ -50,28 +51,6 @@ def discard_layout(study: Study) -> None:
     """A draft's cells serve only its previews, and those go with them."""
     study.sessions.all().delete()
     study.cells.all().delete()
-
-
-@transaction.atomic
-def remove_member(study: Study, user: Any) -> None:
-    """Their drafts lose the images and private photos that they had through this study, and can take no more."""
-    study.members.remove(user)
-    for draft in study.cross_tests.filter(owner=user, status=Study.Status.DRAFT).select_for_update(no_key=True):
-        discard_layout(draft)
-    may_use = collections_for(user).filter(pk=study.collection_id).exists()
-    if not (may_use or user.shared_studies.filter(collection=study.collection_id).exclude(owner=user).exists()):
-        copies = user.owned_studies.filter(collection=study.collection_id, source=None, status=Study.Status.DRAFT)
-        for draft in copies.exclude(pk=study.pk).select_for_update(no_key=True):
-            _take_photos_away(draft)
-
-
-def _take_photos_away(draft: Study) -> None:
-    """It keeps its design and classes, and gets an empty collection that its owner can fill."""
-    discard_layout(draft)
-    names = (f"Photos for {draft.slug}" + f" ({n})" * (n > 1) for n in count(1))
-    name = next(name for name in names if not Collection.objects.filter(name__iexact=name).exists())
-    draft.collection = Collection.objects.create(name=name, class_set=draft.class_set, owner=draft.owner)
-    draft.save(update_fields=["collection"])
 
 
 def _lay_out(study: Study, cells: list[Cell]) -> None:
@@ -168,7 +147,7 @@ def free_slug(name: str) -> str:
 def copy_study(study: Study, owner: Any, simulated: bool = False) -> Study:
     """A draft with the same design, texts and classifiers, and none of the data or members."""
     afresh = {"id", "name", "slug", "link", "owner", "status", "is_demo", "is_simulated", "encoder"}
-    afresh |= {"plugin_reductions", "created_at", "opened_at", "closed_at"}
+    afresh |= {"plugin_reductions", "created_at", "opened_at", "closed_at", "is_cut_off"}
     afresh |= set(EXITS)  # they would credit people for the original's study on the platform
     kept = {f.attname: getattr(study, f.attname) for f in Study._meta.concrete_fields if f.name not in afresh}
     name = f"{study.name[:85]} ({'simulated' if simulated else 'copy'})"
@@ -178,10 +157,24 @@ def copy_study(study: Study, owner: Any, simulated: bool = False) -> Study:
     if simulated:  # bots do not wait as people do, so this rule would exclude them all
         rules = study.exclusion_rules.items()
         copy.exclusion_rules = {flag: limits for flag, limits in rules if flag != Session.Reason.INHUMAN_SPEED}
+    if not study.source and not passes_on(study, study.collection, owner):
+        if simulated:
+            raise LaconicError(f"{owner} may no longer use the photos of “{study.collection}”, so bots get no copy.")
+        copy.collection = empty_collection_for(copy)
     follow_classes(copy)
     copy.save()
-    set_observers(copy, list(study.observers.all()))
+    set_observers(copy, observers_passed_on(study, owner))
     return copy
+
+
+def observers_passed_on(study: Study, owner: Any) -> list[Observer]:
+    """Its classifiers, unsaved, for a new draft of this owner's."""
+    return [
+        Observer(
+            name=each.name, training=each.training if each.training and passes_on(study, each.training, owner) else None
+        )
+        for each in study.observers.select_related("training")
+    ]
 
 
 @transaction.atomic

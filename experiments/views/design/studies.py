@@ -96,6 +96,8 @@ def preview_consent(request: HttpRequest, study: Study, key: str) -> HttpRespons
 def copy(request: HttpRequest, study: Study) -> HttpResponse:
     draft = studies.copy_study(study, request.user)
     messages.success(request, "This is the copy: a draft with its own link, and no data, members or completion codes.")
+    if draft.collection != study.collection:
+        messages.warning(request, f"It has no photos, as “{study.collection}” is no longer shared with this study.")
     return redirect("study_settings", draft.slug)
 
 

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from experiments.domain.base.access import owns
 from experiments.domain.design import studies
+from experiments.domain.design.members import remove_member
 from experiments.domain.design.readiness import assess
 from experiments.domain.play.capacity import still_needed
 from experiments.forms.study_settings import Settings
@@ -70,7 +71,7 @@ def members(request: HttpRequest, study: Study) -> HttpResponse:
     if not (user := User.objects.filter(username=name).first()):
         messages.error(request, f"No account is named “{name}”. Check its capitals, or ask an admin to make one.")
     elif form.cleaned_data["remove"]:
-        studies.remove_member(study, user)
+        remove_member(study, user)
         messages.success(request, f"{user} is no longer a member.")
     elif user != study.owner:
         study.members.add(user)

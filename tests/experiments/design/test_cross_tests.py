@@ -30,6 +30,7 @@ def test_a_member_who_is_removed_can_no_longer_draw_on_the_source(client):
     studies.open_study(opened)
     client.force_login(source.owner)
     client.post(f"/studies/{source.slug}/members/", {"username": member.username, "remove": "on"})
+    source.observers.create(name="newcomer")
     assert not draft.cells.exists() and opened.cells.exists()
     client.force_login(member)
     for study in (draft, studies.copy_study(opened, member)):
@@ -37,6 +38,16 @@ def test_a_member_who_is_removed_can_no_longer_draw_on_the_source(client):
             with pytest.raises(LaconicError, match="is not a member of"):
                 deed(study)
         assert "is not a member of" in client.get(f"/studies/{study.slug}/").text
+        assert client.get(f"/studies/{study.slug}/design.toml").text.count("\nphotos = 0\n") == 1
+        assert "newcomer" not in client.get(f"/studies/{study.slug}/settings/").text
+
+
+def test_it_recruits_and_excludes_as_its_source_did():
+    rules = {"long_absence": {"longest_absence_seconds": 30}, "void_guesses": {"void_share": 0.5}}
+    recruiting = {"platform": "prolific", "requires_signed_links": True, "link_groups": ["novice", "expert"]}
+    study = cross_test(make_study(per_class=2, exclusion_rules=rules, **recruiting))
+    assert {name: getattr(study, name) for name in recruiting} == recruiting
+    assert study.exclusion_rules == {"long_absence": {"longest_absence_seconds": 30}}  # it has no void
 
 
 def test_a_closed_source_is_under_way_only_while_its_machines_are():

@@ -1,8 +1,15 @@
 import pytest
 
 from experiments.domain.design import studies
+from experiments.domain.design.drafts import create_draft
+from experiments.domain.design.members import remove_member
 from experiments.domain.design.readiness import assess
-from tests.factories import make_collection, make_study, make_user
+from experiments.models import Study
+from laconic.core.errors import LaconicError
+from tests.experiments.api.test_api_roles import API, caller
+from tests.experiments.design.test_study_settings import save
+from tests.factories import make_collection, make_photo, make_study, make_user, play, run_jobs
+from tests.galleries import as_user
 
 pytestmark = pytest.mark.django_db
 
@@ -20,7 +27,7 @@ def test_a_removed_members_copy_loses_the_owners_private_photos(client):
     photo = f"/photos/{draft.cells.first().photo_id}/image.png"
     client.force_login(member)
     assert client.get(photo).status_code == 200
-    studies.remove_member(study, member)
+    remove_member(study, member)
     for each in (draft, owners):
         each.refresh_from_db()
     assert client.get(photo).status_code == 404
@@ -37,6 +44,94 @@ def test_a_copy_keeps_photos_that_its_owner_may_still_use(whose):
     if whose == "in another shared study":
         make_study(opened=False, owner=owner, collection=collection).members.add(member)
     draft = previewed_copy(study, member)
-    studies.remove_member(study, member)
+    remove_member(study, member)
     draft.refresh_from_db()
     assert draft.collection == collection and draft.cells.exists()
+
+
+@pytest.fixture
+def private():
+    """A draft whose photos, training photos and classes are all its owner's."""
+    owner = make_user()
+    photos = make_collection(1, owner=owner)
+    study = make_study(False, owner=owner, collection=photos, reductions=["colour"], trials_per_person=3)
+    study.observers.create(name="mean-image", training=make_collection(8, photos.class_set, owner=owner))
+    type(photos.class_set).objects.update(owner=owner)
+    return Study.objects.get()
+
+
+def copy_for(study, member, opened=False):
+    study.members.add(member)
+    copy = studies.copy_study(study, member)
+    if opened:
+        studies.open_study(copy)
+    return copy
+
+
+def owners_of(study):
+    """Of all that a draft would draw on."""
+    study = Study.objects.get(pk=study.pk)
+    trainings = [each.training for each in study.observers.exclude(training=None)]
+    return {each.owner for each in (study.collection, study.class_set, *trainings)}
+
+
+def test_a_draft_loses_the_training_photos_and_their_fit_and_no_longer_follows_the_owners_classes(private):
+    draft = copy_for(private, member := make_user())
+    run_jobs()
+    assert draft.observers.get().weights_hash
+    remove_member(private, member)
+    run_jobs()
+    draft.refresh_from_db()
+    assert owners_of(draft) == {member} and not draft.observers.get().weights_hash
+    assert draft.class_set.mapping() == private.class_set.mapping()
+    assert "Probes and simple baselines need a training collection." in assess(draft).obstacles
+
+
+def test_an_opened_copy_keeps_its_data_and_leads_to_nothing_more(private):
+    opened = copy_for(private, member := make_user(), opened=True)
+    run_jobs()
+    session = play(opened)
+    remove_member(private, member)
+    new, client = make_photo(private.collection, "lion"), as_user(member)
+    opened.refresh_from_db()
+    assert session.trials.count() == 3 and play(opened).status == "completed"
+    assert client.get(f"/studies/{opened.slug}/export/bundle.zip").getvalue().count(b"photos/") >= 3
+
+    assert "no longer shared" in client.post(f"/studies/{opened.slug}/copy/", follow=True).text
+    assert owners_of(Study.objects.latest("pk")) == {member}
+    with pytest.raises(LaconicError, match="may no longer use"):
+        studies.copy_study(opened, member, simulated=True)
+    cross_test = create_draft(Study(name="Cross", kind="cross_test", source=opened, owner=member))
+    assert not cross_test.observers.exclude(training=None).exists()
+    design = (api := caller(member)).get(f"{API}studies/{opened.slug}/design").json()
+    assert api.post(f"{API}studies", design, "application/json").status_code == 422
+    assert "nothing more can learn" in save(client, opened, baselines=["mean-image", "nearest-neighbour"]).text
+    assert "The settings are saved" in save(client, opened, name="Still mine").text
+    assert client.get(f"/photos/{new.pk}/image.png").status_code == 404
+    opened.members.add(private.owner)
+    assert owners_of(studies.copy_study(opened, private.owner)) == {private.owner}
+
+
+def test_a_baseline_that_was_still_to_be_fitted_is_not(private):
+    opened = copy_for(private, member := make_user(), opened=True)
+    remove_member(private, member)
+    run_jobs()
+    assert not opened.observers.get().weights_hash
+
+
+def test_those_with_whom_a_member_shared_lose_the_photos_too_and_cannot_hand_them_back(private):
+    member, friend, colleague = make_user(), make_user(), make_user()
+    copy = copy_for(private, member)
+    friends, colleagues = copy_for(copy, friend), copy_for(copy, colleague)
+    friends.members.add(member)
+    private.members.add(colleague)
+    remove_member(private, member)
+    assert [owners_of(each) for each in (copy, friends, colleagues)] == [{member}, {friend}, {private.owner}]
+
+
+def test_a_collection_that_the_study_used_to_have_is_taken_away_too(private):
+    copy = copy_for(private, member := make_user())
+    private.collection = make_collection(1, owner=private.owner)
+    private.save()
+    remove_member(private, member)
+    assert owners_of(copy) == {member}
