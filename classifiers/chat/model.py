@@ -31,7 +31,7 @@ class StoredChatModel(TraceableClassifier):
     def probabilities(self, images: Sequence[Image.Image]) -> np.ndarray:
         requests, replies, unasked = [], {}, {}
         for image in images:
-            requests.append(request := self._hash(image))
+            requests.append(request := request_hash(self.source, self.prompts, image))
             if (reply := self._replies.get(request)) is None:
                 unasked[request] = image
             else:
@@ -42,9 +42,6 @@ class StoredChatModel(TraceableClassifier):
 
     def _ask(self, images: dict[str, Image.Image]) -> dict[str, str]:
         raise LaconicError(f"no reply is stored for an image that was shown to {self.source}")
-
-    def _hash(self, image: Image.Image) -> str:
-        return hashlib.sha256(json.dumps([self.source, *self.prompts]).encode() + _sent(image).tobytes()).hexdigest()
 
 
 class ChatModel(StoredChatModel):
@@ -74,6 +71,11 @@ class ChatModel(StoredChatModel):
     def _reply_to(self, image: Image.Image) -> str:
         _sent(image).save(png := io.BytesIO(), "PNG", compress_level=3)
         return self._endpoint.ask(self._model, self.prompts[0], png.getvalue())
+
+
+def request_hash(source: str, prompts: Sequence[str], image: Image.Image) -> str:
+    """What a reply is stored under."""
+    return hashlib.sha256(json.dumps([source, *prompts]).encode() + _sent(image).tobytes()).hexdigest()
 
 
 def _sent(image: Image.Image) -> Image.Image:

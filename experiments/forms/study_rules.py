@@ -43,7 +43,7 @@ class RulesForm(MergingForm, forms.Form):
         self.design, self.offered = design, flags_for(study)
         for flag in self.offered:
             chosen = study.exclusion_rules.get(flag.value)
-            [usual] = rules_in_words(Study(exclusion_rules={flag: {}}))
+            [usual] = rules_in_words(Study(kind=study.kind, exclusion_rules={flag: {}}))
             self.fields[f"rule_{flag}"] = forms.BooleanField(
                 label=flag.label, initial=chosen is not None, required=False, help_text=f"At the usual limits: {usual}."
             )

@@ -1,12 +1,13 @@
 """Loads or fits a study's classifiers."""
 
+from copy import copy
 from functools import lru_cache
 
 from classifiers import catalogue
 from classifiers.mapping import ClassMapping
 from classifiers.options import USUAL, Options
 from classifiers.protocol import TraceableClassifier
-from experiments.domain.base import jobs
+from experiments.domain.base import jobs, leftovers
 from experiments.models import Job, Observer, Study
 from experiments.worker import time_limit, training
 from experiments.worker.chat_replies import StudyReplies
@@ -51,6 +52,7 @@ def prepare(batch: list[Job]) -> None:
     (job,) = batch
     observer = observer_of(job)
     study = observer.study
+    earlier = copy(observer)
     classifier = load_afresh(observer)
     if observer.is_chat_model:  # a wrong name or key shows now, and no photo is sent for a draft
         classifier.probabilities([plain_grey((1, 1))])
@@ -60,6 +62,8 @@ def prepare(batch: list[Job]) -> None:
         if not observer.jobs.filter(kind=Job.Kind.SCORE).exists():
             observer.devices = [classifier.device] if classifier.device else []
             observer.save(update_fields=[*RECORDED, "training_digest", "devices"])
+            if earlier.weights_hash != observer.weights_hash:
+                leftovers.remove_later([earlier])
             if not is_draft:
                 _queue_work(observer)
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from experiments.domain.base import jobs, pictures, receipts, wiping
+from experiments.domain.base import jobs, leftovers, pictures, receipts, wiping
 from experiments.models import Job
 
 TRY_AGAIN_AFTER = timedelta(minutes=10)
@@ -11,6 +11,8 @@ TRY_AGAIN_AFTER = timedelta(minutes=10)
 def tidy(batch: list[Job]) -> None:
     (job,) = batch
     pictures.remove_unused(job.payload.get("digests", []))
+    if files := job.payload.get("files"):
+        leftovers.remove_unused(files)
     if since := job.payload.get("strays_since"):
         pictures.remove_unused(pictures.strays(datetime.fromisoformat(since)))
     is_wipe = job.payload == wiping.WIPE

@@ -28,6 +28,7 @@ from laconic.core.entropy import ENCODER, png_bytes
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import is_valid, original, plugins, render
 from laconic.core.source import LONG_SIDE, digest
+from laconic.files.zips import LOST_FILES
 
 # Passes on what it is given, showing how far it has come: (items, total, description).
 Tracker = Callable[[Iterable[Any], int, str], Iterable[Any]]
@@ -106,7 +107,9 @@ class _Check:
         for key, photo in self.track(photos.items(), len(photos), "Rendering"):
             source, images = self._picture(photo["file"]), by_photo.pop(key, [])
             images += kept[key]
-            if source is None or digest(source) != photo["digest"]:
+            if source is None and (self.folder / LOST_FILES).exists():
+                self.report.differences.append(f"{photo['file']}: the site had lost it; its images are skipped")
+            elif source is None or digest(source) != photo["digest"]:
                 self.report.differences.append(
                     f"{photo['file']}: is not the photo of the study; its images are skipped"
                 )

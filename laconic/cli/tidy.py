@@ -5,19 +5,22 @@ from laconic.core.errors import LaconicError
 
 
 @click.command()
-@click.option("--yes", is_flag=True, help="Do not ask before deleting pictures.")
+@click.option("--yes", is_flag=True, help="Do not ask before deleting files.")
 def command(yes: bool) -> None:
     """Clear deleted data off the disk now. Players wait while it runs.
 
-    It deletes stored pictures that no photo uses, and rewrites the database without its deleted rows."""
+    It deletes stored pictures, fitted classifiers and challenges that nothing uses, and rewrites the database without
+    its deleted rows."""
     open_site()
-    from experiments.domain.base import pictures, wiping
+    from experiments.domain.base import leftovers, pictures, wiping
 
-    if strays := pictures.strays():
-        question = f"No photo of this site uses {len(strays):,} of the stored pictures. Delete them for good?"
+    strays, files = pictures.strays(), leftovers.strays()
+    if strays or files:
+        question = f"Nothing on this site uses {len(strays) + len(files):,} of the stored files. Delete them for good?"
         if not yes:
             click.confirm(question, abort=True)
         pictures.remove_unused(strays)
+        leftovers.remove_unused(files)
     if not wiping.wipe(rewrite=True):
         raise LaconicError("The database is in use, perhaps by an export or a backup. Try again when that has ended.")
-    click.echo(f"Deleted {len(strays):,} pictures, and rewrote the database.")
+    click.echo(f"Deleted {len(strays):,} pictures and {len(files):,} other files, and rewrote the database.")

@@ -66,21 +66,34 @@ class Uploader:
             raise LaconicError(f"There are no files in {paths[0]}.")
         signature, collection = _signature(files), self._connection.post("collections", wanted)
         key = collection["id"], signature
-        is_there = key in self._sent and self._settled(self._sent[key], timeout)["stage"] == "planned"
-        if not is_there:
-            self._sent[key] = self._send(files, collection["id"], paths[0].resolve().name)
-        state = self._wait(pk := self._sent[key], timeout)
-        if is_there or choices:
-            self._connection.post(f"imports/{pk}/choices", choices)
-            state = self._wait(pk, timeout)
+        try:
+            state = self._planned(files, key, paths[0].resolve().name, choices, timeout)
+        finally:
+            if draw is None and collection["is_new"]:  # a dry run needs it only while the site reads the files
+                self._sent.pop(key, None)
+                self._connection.ask("DELETE", f"collections/{collection['id']}")
         if (plan := state["plan"])["obstacle"]:
             raise LaconicError(_what_to_do(plan))
         if draw is None:
             return Upload(collection["name"], plan, {}, None)
+        pk = state["id"]
         self._connection.post(f"imports/{pk}/accept", {"plan": plan["id"], **draw})
         if (state := self._wait(pk, timeout))["stage"] != "done":
             raise LaconicError("Nothing was imported, as the classes were edited meanwhile. Upload again.")
         return Upload(collection["name"], plan, state["outcomes"], self._report(state))
+
+    def _planned(
+        self, files: list[File], key: tuple[int, str], source: str, choices: dict[str, Any], timeout: float | None
+    ) -> Any:
+        """The import's state once it has a plan. `key` is the collection's id and the files' signature."""
+        is_there = key in self._sent and self._settled(self._sent[key], timeout)["stage"] == "planned"
+        if not is_there:
+            self._sent[key] = self._send(files, key[0], source)
+        state = self._wait(pk := self._sent[key], timeout)
+        if is_there or choices:
+            self._connection.post(f"imports/{pk}/choices", choices)
+            state = self._wait(pk, timeout)
+        return state
 
     def _send(self, files: list[File], collection: int, source: str) -> int:
         with _as_one_file(files) as (name, file):

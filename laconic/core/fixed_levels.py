@@ -32,6 +32,10 @@ def level_name(number: int) -> str:
     return f"level-{number:02}"
 
 
+def is_level(origin: str) -> bool:
+    return origin.removeprefix("level-").isdecimal()
+
+
 def level_number(name: str) -> int:
     return int(name.removeprefix("level-"))
 

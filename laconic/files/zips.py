@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from zipstream import ZIP_DEFLATED, ZipStream
 
 Member = tuple[str, bytes | Iterable[bytes]]
+LOST_FILES = "LOST-FILES.txt"  # lists what a zip should hold, and the site no longer has
 
 
 def zip_chunks(members: Iterable[Member]) -> Iterator[bytes]:

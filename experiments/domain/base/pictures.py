@@ -56,8 +56,8 @@ def remove_unused(digests: list[str]) -> None:
 def strays(since: datetime | None = None) -> list[str]:
     """Stored pictures with no photo. With a time, only those written since, as older ones may be another site's."""
     found = []
-    for folder in _listing("photos")[0]:
-        names = _listing(f"photos/{folder}")[1]
+    for folder in store.listing("photos")[0]:
+        names = store.listing(f"photos/{folder}")[1]
         for digest in _unused([name.removesuffix(".png") for name in names if not name.startswith(".")]):
             with suppress(FileNotFoundError):
                 if since is None or default_storage.get_modified_time(store.source_name(digest)) >= since:
@@ -95,10 +95,3 @@ def watching_import() -> Iterator[ImportWatch]:
 
 def _unused(digests: list[str]) -> set[str]:
     return set(digests) - set(Photo.objects.filter(digest__in=digests).values_list("digest", flat=True))
-
-
-def _listing(folder: str) -> tuple[list[str], list[str]]:
-    try:
-        return default_storage.listdir(folder)
-    except FileNotFoundError:
-        return [], []

@@ -5,8 +5,9 @@ saw of it could then not be rendered again.
 """
 
 import io
+import logging
 import re
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from django.core.files.base import ContentFile
@@ -15,6 +16,10 @@ from PIL import Image
 
 from laconic.core.entropy import encode_png
 from laconic.core.reductions import AnySetting, is_reproducible, render
+from laconic.files.zips import LOST_FILES
+
+logger = logging.getLogger(__name__)
+Reader = Callable[[], bytes]
 
 
 def source_name(digest: str) -> str:
@@ -44,15 +49,38 @@ def read(name: str) -> bytes:
         return file.read()
 
 
+def all_but_lost(files: Iterable[tuple[str, Reader]]) -> Iterator[tuple[str, bytes]]:
+    """Named contents for a zip. One lost photo must not cost all the rest, so the last file lists what is missing."""
+    lost = []
+    for name, read_file in files:
+        try:
+            content = read_file()
+        except FileNotFoundError as error:
+            logger.warning("The photo store has lost a file, so %s is left out: %s", name, error)
+            lost.append(name)
+        else:
+            yield name, content
+    if lost:
+        advice = "The site's photo store has lost what these files are made from. Ask its admin to restore it."
+        yield LOST_FILES, "\n".join([advice, "", *lost, ""]).encode()
+
+
 def write(name: str, content: bytes) -> None:
     default_storage.save(name, ContentFile(content))
 
 
+def listing(folder: str) -> tuple[list[str], list[str]]:
+    """The folders and the files in it, which are none if it is not there."""
+    try:
+        return default_storage.listdir(folder)
+    except FileNotFoundError:
+        return [], []
+
+
 def remove_frames(digest: str) -> None:
     for folder in (_frames_folder(digest, is_cache) for is_cache in (True, False)):
-        with suppress(FileNotFoundError):
-            for name in default_storage.listdir(folder)[1]:
-                default_storage.delete(f"{folder}/{name}")
+        for name in listing(folder)[1]:
+            default_storage.delete(f"{folder}/{name}")
 
 
 @lru_cache(maxsize=64)

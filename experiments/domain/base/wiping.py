@@ -13,7 +13,9 @@ QUIET = timedelta(minutes=30)
 PATIENCE_MS = 50  # players queue behind a wipe that waits for a long reader, so it soon gives up
 WIPE = {"database": True}
 # Whatever holds a participant's answers, or something made from them.
-TABLES = "session measurement trial action cell crossverdict ladderscores report reportfile platformlist receipt job"
+TABLES = """
+    session measurement trial action cell crossverdict ladderscores chatreply report reportfile platformlist receipt job
+"""
 
 
 def ask_for_wipe(delay: timedelta = timedelta(0)) -> None:

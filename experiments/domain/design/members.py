@@ -20,11 +20,13 @@ def remove_member(study: Study, user: Any) -> None:
         discard_layout(draft)
     # All of the owner's, since the study may have had others when it was copied.
     lent = Q(owner=study.owner_id) | Q(pk=study.collection_id) | Q(pk__in=study.observers.values("training"))
+    lost = []
     for collection in Collection.objects.filter(lent).exclude(owner=None):
         using = _studies_using(collection)
         losers = _losers(using, user.pk, keepers={study.owner_id, collection.owner_id})
-        for each in using.filter(owner__in=losers).select_for_update(no_key=True).order_by("pk"):
-            _take_away(each, collection)
+        lost += [(pk, collection) for pk in using.filter(owner__in=losers).values_list("pk", flat=True)]
+    for pk, collection in lost:  # only now, as a study that is cut off drops out of the search
+        _take_away(Study.objects.select_for_update(no_key=True).get(pk=pk), collection)
 
 
 def _studies_using(collection: Collection) -> QuerySet[Study]:

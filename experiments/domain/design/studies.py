@@ -8,14 +8,14 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.text import slugify
 
-from experiments.domain.base import jobs
+from experiments.domain.base import jobs, leftovers
 from experiments.domain.base.access import passes_on
 from experiments.domain.curation.collections import empty_collection_for
 from experiments.domain.design.classifier_checks import classifier_problems
 from experiments.domain.design.layout import digests_of, plan_cells
 from experiments.domain.design.readiness import assess
 from experiments.domain.design.study_files import write_protocol
-from experiments.models import Cell, Job, Observer, Session, Study
+from experiments.models import Cell, FrozenSet, Job, Observer, Session, Study
 from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import reduction_named
@@ -115,6 +115,7 @@ def set_observers(study: Study, wanted: list[Observer]) -> None:
     for key in present.keys() - keys.keys():
         if present[key].ladder_scores.exists() or present[key].results.exists():
             raise LaconicError(f"{present[key]} has results, so it stays. You can cancel its remaining jobs.")
+        leftovers.remove_later([present[key]])
         present[key].delete()
     added = Observer.objects.bulk_create(
         Observer(study=study, name=name, training_id=training)
@@ -185,4 +186,5 @@ def delete_study(study: Study) -> None:
     if study.cross_tests.exists():
         raise LaconicError("A cross-test draws on this study. Delete that first.")
     discard_layout(study)
+    leftovers.remove_later(study.observers.all(), FrozenSet.objects.filter(challenge__study=study).only("sha256"))
     study.delete()

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from experiments.domain.monitoring.watching import FINISHED, participants
 from experiments.domain.play import sessions
-from experiments.domain.play.flags import PEERS, conduct
+from experiments.domain.play.flags import PEERS, conduct, rests_on_peers
 from experiments.models import Session, Study
 
 # People can still finish for a while after closing. Any later ones are checked when a page or an export is asked for.
@@ -31,8 +31,8 @@ def apply_rules(study: Study) -> None:
     due = ended.filter(Q(rules_checked_at=None) | Q(rules_checked_at__lt=Coalesce("finished_at", "last_trial_at")))
     if not due.exists():
         return
-    if Session.Reason.TOO_EARLY in study.exclusion_rules and _lacks_peers(ended):
-        due = ended  # what counts as early is still changing, and everybody is held to the same measure
+    if any(rests_on_peers(study, flag) for flag in study.exclusion_rules) and _lacks_peers(ended):
+        due = ended  # what counts as early or easy is still changing, and everybody is held to the same measure
     before = dict(due.values_list("pk", "rule_broken"))
     conduct_of = conduct(due)
     checked = [pk for pk in before if pk in conduct_of]

@@ -1,7 +1,8 @@
 """Reasons to look twice at a session. A flag excludes nobody, unless the study has made it an exclusion rule."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from experiments.domain.play.early_guesses import earliness, early_steps
+from experiments.domain.play.early_guesses import FEWEST_PEERS, earliness, early_steps
 from experiments.domain.play.tallies import Tally, catch_tally, tallies
 from experiments.models import Session, Study
 
@@ -51,7 +52,7 @@ LIMITS_OF = {
 MEANINGS = {
     Reason.FAILED_CATCH_TRIALS: "failing more than {failed_catch_share} of the catch trials",
     Reason.CHANCE_ACCURACY: "a score that blind guessing explains at least {chance_odds} times better than knowing "
-    "half of the answers",
+    "half of the answers{where}",
     Reason.VOID_GUESSES: "guessing at the void on at least {void_share} of the trials, and on {fewest_void_guesses} "
     "or more",
     Reason.INHUMAN_SPEED: "making most guesses in under {quickest_guess_ms} ms, or averaging under {quickest_trial_ms} "
@@ -65,8 +66,6 @@ MEANINGS = {
 def flags_for(study: Study) -> list[Reason]:
     """Those that its kind of study can raise."""
     impossible = [] if study.traits.has_ladders else [Reason.VOID_GUESSES, Reason.TOO_EARLY]
-    if study.traits.has_fixed_levels:  # its levels are chosen so that honest people are often at chance
-        impossible.append(Reason.CHANCE_ACCURACY)
     return [flag for flag in LIMITS_OF if flag not in impossible]
 
 
@@ -78,6 +77,7 @@ def study_limits(study: Study) -> Limits:
 def rules_in_words(study: Study) -> list[str]:
     limits = vars(study_limits(study))
     figures = {name: f"{100 * value:g}%" if name.endswith("_share") else f"{value:,}" for name, value in limits.items()}
+    figures["where"] = " (at the levels where participants as a whole knew that many)" * study.traits.has_fixed_levels
     return [meaning.format(**figures) for flag, meaning in MEANINGS.items() if flag in study.exclusion_rules]
 
 
@@ -106,6 +106,7 @@ class Norms(NamedTuple):
     has_void: bool
     early_steps: dict[str, int]
     limits: Limits
+    easy_levels: frozenset[str] = frozenset()
 
 
 def conduct(sessions: QuerySet[Session]) -> dict[int, Conduct]:
@@ -123,13 +124,32 @@ def flags_by_session(sessions: QuerySet[Session]) -> dict[int, list[str]]:
     return {pk: list(map(str, each.flags)) for pk, each in conduct(sessions).items()}
 
 
+def rests_on_peers(study: Study, flag: str) -> bool:
+    return flag == Reason.TOO_EARLY or (flag == Reason.CHANCE_ACCURACY and study.traits.has_fixed_levels)
+
+
 def norms_of(study: Study) -> Norms:
-    limits, early = study_limits(study), {}
-    if study.traits.has_ladders:
-        done = study.sessions.filter(status=Session.Status.COMPLETED, is_preview=False, withdrawn_at=None)
-        first = done.filter(is_excluded=False).order_by("finished_at", "pk").values("pk")[:PEERS]
-        early = early_steps((tally for _, tally in tallies(Session.objects.filter(pk__in=first))), limits.peer_share)
-    return Norms(study.class_set.classes.count(), study.traits.has_ladders, early, limits)
+    limits, class_count = study_limits(study), study.class_set.classes.count()
+    peers = _peers(study) if any(rests_on_peers(study, flag) for flag in flags_for(study)) else []
+    early = early_steps(peers, limits.peer_share) if study.traits.has_ladders else {}
+    return Norms(class_count, study.traits.has_ladders, early, limits, easy_levels(peers, class_count))
+
+
+def _peers(study: Study) -> list[Tally]:
+    done = study.sessions.filter(status=Session.Status.COMPLETED, is_preview=False, withdrawn_at=None)
+    first = done.filter(is_excluded=False).order_by("finished_at", "pk").values("pk")[:PEERS]
+    return [tally for _, tally in tallies(Session.objects.filter(pk__in=first))]
+
+
+def easy_levels(peers: Iterable[Tally], class_count: int) -> frozenset[str]:
+    """The fixed levels at which people know at least half of the answers. At the others, honest people guess too."""
+    people, trials, right = Counter[str](), Counter[str](), Counter[str]()
+    for peer in peers:
+        people.update(peer.level_trials.keys())
+        trials.update(peer.level_trials)
+        right.update(peer.level_right)
+    judged = (level for level, count in people.items() if count >= FEWEST_PEERS)
+    return frozenset(level for level in judged if right[level] >= _half_knowing(class_count) * trials[level])
 
 
 def has_failed_checks(session: Session) -> bool:
@@ -145,8 +165,11 @@ def raised(tally: Tally, elapsed: timedelta, norms: Norms) -> Iterator[Flag]:
     limits = norms.limits
     if _failed_catches(tally, limits):
         yield Flag(Reason.FAILED_CATCH_TRIALS, f"{tally.failed_catches} of {tally.catches}")
-    if is_chance(tally.right, tally.readable, norms.class_count, limits.chance_odds):
-        yield Flag(Reason.CHANCE_ACCURACY, f"{tally.right} of {tally.readable} right")
+    right = tally.right + sum(tally.level_right.get(level, 0) for level in norms.easy_levels)
+    readable = tally.readable + sum(tally.level_trials.get(level, 0) for level in norms.easy_levels)
+    if is_chance(right, readable, norms.class_count, limits.chance_odds):
+        where = " at easy levels" if norms.easy_levels else ""
+        yield Flag(Reason.CHANCE_ACCURACY, f"{right} of {readable} right{where}")
     main = sum(tally.main.values())
     at_void = sum(steps.count(0) for steps in (*tally.right_steps.values(), *tally.wrong_steps.values()))
     if norms.has_void and at_void >= max(limits.fewest_void_guesses, limits.void_share * main):
@@ -171,7 +194,11 @@ def is_chance(right: int, trials: int, class_count: int, odds: float = DEFAULT_L
     """
     if class_count < 2:
         return False
-    blind = 1 / class_count
-    half_knowing = (1 + blind) / 2
+    blind, half_knowing = 1 / class_count, _half_knowing(class_count)
     evidence = right * log(blind / half_knowing) + (trials - right) * log((1 - blind) / (1 - half_knowing))
     return evidence >= log(odds)
+
+
+def _half_knowing(class_count: int) -> float:
+    """The accuracy of somebody who knows half of the answers, and guesses the rest."""
+    return (1 + 1 / class_count) / 2

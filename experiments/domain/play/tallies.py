@@ -10,6 +10,7 @@ from django.db.models import F, FilteredRelation, Q, QuerySet
 
 from experiments.models import Cell, Session, Trial
 from experiments.models.studies import ORIGINAL, PEOPLE
+from laconic.core.fixed_levels import is_level
 
 KEPT_AT_ONCE = 100
 Outcome = Trial.Outcome
@@ -32,6 +33,9 @@ class Tally:
     main: dict[str, int] = field(default_factory=dict)
     right_steps: dict[str, list[int]] = field(default_factory=dict)
     wrong_steps: dict[str, list[int]] = field(default_factory=dict)
+    # By fixed level, as "noise level-07": the number of main trials, and of right ones.
+    level_trials: dict[str, int] = field(default_factory=dict)
+    level_right: dict[str, int] = field(default_factory=dict)
 
 
 def catch_tally(session: Session) -> Tally:
@@ -106,6 +110,10 @@ def _tally(trials: Iterable[Any]) -> Tally:
             if trial.origin in ("", ORIGINAL, PEOPLE):
                 tally.readable += 1
                 tally.right += is_right
+            elif is_level(trial.origin):
+                level = f"{trial.reduction} {trial.origin}"
+                tally.level_trials[level] = tally.level_trials.get(level, 0) + 1
+                tally.level_right[level] = tally.level_right.get(level, 0) + is_right
             if is_guess:
                 steps = tally.right_steps if is_right else tally.wrong_steps
                 steps.setdefault(trial.reduction, []).append(trial.step)

@@ -1,8 +1,10 @@
 """What a gallery offers for download."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from tempfile import TemporaryFile
+from typing import IO
 
 from django.utils.text import slugify
 
@@ -70,15 +72,21 @@ def members(selection: Selection) -> Iterator[Member]:
     yield "models.csv", models_csv(study)
     # Written as the images go out, so that it lists exactly those, even while the study gathers more.
     with TemporaryFile() as manifest:
-        manifest.write(header := csv_bytes(MANIFEST, []))
-        for photo, own in groupby(selection.images(), lambda image: image.cell.photo):
-            images, original_file = list(own), f"originals/{photo.pk}.png"
-            yield original_file, store.read(store.source_name(photo.digest))
-            yield from ((_file_name(image, study), image.png()) for image in images)
-            rows = (_row(image, original_file, study) for image in images)
-            manifest.write(csv_bytes(MANIFEST, rows).removeprefix(header))
+        yield from store.all_but_lost(_images(selection, manifest))
         manifest.seek(0)
         yield "manifest.csv", iter(lambda: manifest.read(2**16), b"")
+
+
+def _images(selection: Selection, manifest: IO[bytes]) -> Iterator[tuple[str, store.Reader]]:
+    """Each is listed in the manifest as it goes out."""
+    study, header = selection.study, csv_bytes(MANIFEST, [])
+    manifest.write(header)
+    for photo, own in groupby(selection.images(), lambda image: image.cell.photo):
+        images, original_file = list(own), f"originals/{photo.pk}.png"
+        yield original_file, partial(store.read, store.source_name(photo.digest))
+        yield from ((_file_name(image, study), image.png) for image in images)
+        rows = (_row(image, original_file, study) for image in images)
+        manifest.write(csv_bytes(MANIFEST, rows).removeprefix(header))
 
 
 def _file_name(image: ListedImage, study: Study) -> str:

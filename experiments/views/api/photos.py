@@ -51,6 +51,10 @@ class ListedCollection(Schema):
     photos: int
 
 
+class FoundCollection(ListedCollection):
+    is_new: bool
+
+
 class WantedCollection(Strict):
     name: Name
     classes: Name | None = Field(None, description="A class set's name. Without one, the site's first.")
@@ -107,11 +111,21 @@ def list_collections(request: HttpRequest) -> list[ListedCollection]:
     return [_listed(each, each.in_use) for each in counted]
 
 
-@router.post("/collections", response=ListedCollection)
-def find_or_make_collection(request: HttpRequest, wanted: WantedCollection) -> ListedCollection:
+@router.post("/collections", response=FoundCollection)
+def find_or_make_collection(request: HttpRequest, wanted: WantedCollection) -> FoundCollection:
     """Your collection of this name, which is made if there is none."""
+    is_new = not Collection.objects.filter(name__iexact=wanted.name).exists()
     found = collections.find_or_create(request.user, wanted.name, wanted.classes, wanted.new_classes)
-    return _listed(found, found.photos.filter(is_retired=False).count())
+    return FoundCollection(**dict(_listed(found, found.photos.filter(is_retired=False).count())), is_new=is_new)
+
+
+@router.delete("/collections/{int:pk}", response={204: None})
+def delete_empty_collection(request: HttpRequest, pk: int) -> Status[None]:
+    """With any upload that waits in it. One that has photos is deleted on its page, which shows what would go."""
+    if (collection := own_collection(request, pk)).photos.exists():
+        raise HttpError(409, f"“{collection}” has photos, so it can be deleted only on its page.")
+    collections.delete_collection(collection)
+    return Status(204, None)
 
 
 @router.post("/collections/{int:pk}/imports", response={201: ImportState}, openapi_extra={"requestBody": FILE_BODY})

@@ -106,7 +106,7 @@ def test_an_opened_copy_keeps_its_data_and_leads_to_nothing_more(private):
     design = (api := caller(member)).get(f"{API}studies/{opened.slug}/design").json()
     assert api.post(f"{API}studies", design, "application/json").status_code == 422
     assert "nothing more can learn" in save(client, opened, baselines=["mean-image", "nearest-neighbour"]).text
-    assert "The settings are saved" in save(client, opened, name="Still mine").text
+    assert save(client, opened, name="Still mine").status_code == 302
     assert client.get(f"/photos/{new.pk}/image.png").status_code == 404
     opened.members.add(private.owner)
     assert owners_of(studies.copy_study(opened, private.owner)) == {private.owner}

@@ -162,7 +162,7 @@ def test_the_usual_trials_fit_the_photos_that_the_file_asks_for(photos):
         ({"exclusion_rules": {"long_absence": {"seconds": 5}}}, "exclusion_rules: “seconds” cannot be used here."),
         ({"exclusion_rules": {"void_guesses": {"void_share": 25}}}, "exclusion_rules, void_share: Ensure this value"),
         ({"exclusion_rules": {"failed_catch_trials": {}}, "catch_trials": 0}, "exclusion_rules: The rule on failed"),
-        ({"exclusion_rules": {"chance_accuracy": {}}, "kind": "fixed"}, "“chance_accuracy” cannot be used here."),
+        ({"exclusion_rules": {"void_guesses": {}}, "kind": "fixed"}, "“void_guesses” cannot be used here."),
         ({"questions": [{"text": "Age?"}] * 1000}, "of these 1,000 can be used"),
         ({"classifiers": ["mean-image"]}, "classifiers: Probes and simple baselines need a training collection."),
         ({"collection": "Elsewhere"}, "collection: You have no collection named “Elsewhere”"),

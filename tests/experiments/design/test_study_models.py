@@ -8,6 +8,8 @@ import pytest
 from classifiers import catalogue
 from classifiers.chat import endpoint
 from experiments.domain.design import studies
+from experiments.domain.play.sessions import withdraw
+from experiments.domain.results.cross_classification import queue_missing
 from experiments.domain.results.export.bundle import bundle_chunks
 from experiments.models import ChatReply, Job, LadderScores
 from experiments.worker import observers
@@ -149,3 +151,25 @@ def test_an_open_study_asks_before_a_chat_model_starts_and_then_keeps_it_as_it_w
     observers._loaded_revisions.cache_clear()
     with pytest.raises(LaconicError, match="The study began with seer"):
         classifier_of(study.observers.get())
+
+
+@pytest.mark.parametrize(("kind", "square"), [("steered", False), ("steered", True), ("ladder", False)])
+def test_erasing_takes_the_replies_about_a_persons_images_and_leaves_those_about_frames(server, kind, square):
+    def replies(study):
+        return set(ChatReply.objects.filter(observer__study=study).values_list("request", flat=True))
+
+    def with_chat_model(**design):
+        study = make_study(False, **SMALL | {"reductions": ["crop"], "machines_see_square": square} | design)
+        study.observers.create(name="chat:seer")
+        studies.open_study(study)
+        run_jobs()
+        return study
+
+    of_frames = replies(source := with_chat_model(kind=kind, ladder_steps=4))
+    session = play(source, steps=3)
+    queue_missing(source)
+    design = {"kind": "cross_test", "origins": ["people"], "shows_descendants": True}
+    test = with_chat_model(source=source, collection=source.collection, **design)
+    assert (replies(source) > of_frames) == (kind == "steered") and len(replies(test)) > 3
+    withdraw(session)
+    assert replies(source) == of_frames and len(replies(test)) == 1  # about plain grey

@@ -11,6 +11,7 @@ from django.db import connection
 from django.utils import timezone
 
 from experiments.domain.base import wiping
+from experiments.domain.design import planning
 from experiments.domain.monitoring.payments import payments
 from experiments.domain.ops.backup import write_backup
 from experiments.domain.play import sessions
@@ -116,6 +117,14 @@ def test_results_verdicts_and_a_cross_test_lose_what_rested_on_them_alone(tmp_pa
     bundle = tmp_path / "bundle.zip"
     bundle.write_bytes(as_user(cross.owner).get(f"/studies/{cross.slug}/export/bundle.zip").getvalue())
     assert verify(bundle).differences == []
+
+
+def test_a_plan_from_a_pilot_that_they_were_in_is_discarded(django_capture_on_commit_callbacks):
+    pilot, other, draft = finished_study(), finished_study(), make_study(opened=False)
+    kept = [planning.job_for(draft, each) for each in (pilot, other, None)][1:]
+    with django_capture_on_commit_callbacks(execute=True):
+        sessions.withdraw(pilot.sessions.get())
+    assert list(draft.jobs.order_by("pk")) == kept
 
 
 def database_files():

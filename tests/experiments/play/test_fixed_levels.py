@@ -4,7 +4,9 @@ from collections import Counter
 import pytest
 
 from experiments.domain.base import store
+from experiments.domain.monitoring.exclusion_rules import apply_rules
 from experiments.domain.play.assignment import next_trial
+from experiments.domain.play.flags import flags_by_session
 from experiments.models import Trial
 from laconic.core.reductions import Grade, original, parse_setting, plugins
 from tests.experiments.play.conftest import Game
@@ -118,3 +120,22 @@ def test_a_plug_in_offers_all_its_levels_and_its_frames_outlast_it(monkeypatch):
     run_jobs()
     monkeypatch.delenv(plugins.SETTING)
     assert sorted(parse_setting(trial.setting).level for trial in play(study).trials.all()) == Fog.levels
+
+
+def test_chance_accuracy_is_judged_only_at_levels_that_others_can_see():
+    study = fixed_study(per_class=10, trials_per_person=30, exclusion_rules={"chance_accuracy": {}})
+
+    def honest(turn):
+        return "right" if turn.origin in ("level-20", "level-09") else "wrong"  # which is chance overall
+
+    blind = play(study, lambda turn: "wrong")
+    apply_rules(study)
+    assert not study.sessions.filter(is_excluded=True).exists()  # nobody can say yet which levels are easy
+    for _ in range(5):
+        play(study, honest)
+    apply_rules(study)
+    assert study.sessions.get(is_excluded=True) == blind
+    flags = flags_by_session(study.sessions.all())
+    chance = {pk: text for pk, own in flags.items() for text in own if text.startswith("Chance")}
+    assert chance == {blind.pk: "Chance accuracy: 0 of 10 right at easy levels"}
+    assert "at the levels where" in study.protocol.text

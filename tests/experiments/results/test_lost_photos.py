@@ -5,8 +5,11 @@ from experiments.domain.base import store
 from experiments.domain.play.sessions import withdraw
 from experiments.domain.results import reports
 from experiments.domain.results.example_ladders import example_ladders
+from experiments.domain.results.export.bundle import bundle_chunks
 from experiments.models import Cell, Photo
+from laconic.bundle.verify import verify
 from tests.factories import make_study, play, run_jobs
+from tests.galleries import as_user, finished_study, unzipped
 
 pytestmark = pytest.mark.django_db
 
@@ -35,3 +38,18 @@ def test_somebody_can_withdraw_although_the_store_has_lost_a_photo_of_a_cross_te
     withdraw(session)
     assert not session.trials.exists()
     assert set(cross_test.cells.values_list("role", flat=True)) == {Cell.Role.ERASED}
+
+
+def test_a_bundle_and_a_gallerys_zip_hold_all_the_rest_and_name_what_is_lost(tmp_path):
+    study = finished_study()
+    lost, *kept = study.collection.photos.all()
+    default_storage.delete(store.source_name(lost.digest))
+    store.source.cache_clear()
+    for page, folder in (("gallery/images.zip", "originals"), ("export/bundle.zip", "photos")):
+        files = unzipped(as_user(study.owner).get(f"/studies/{study.slug}/{page}"))
+        assert [f"{folder}/{photo.pk}.png" in files for photo in (lost, *kept)] == [False, True, True]
+        assert f"\n{folder}/{lost.pk}.png\n" in files["LOST-FILES.txt"].decode()
+    (bundle := tmp_path / "bundle.zip").write_bytes(b"".join(bundle_chunks(study)))
+    report = verify(bundle)
+    assert report.differences == [f"photos/{lost.pk}.png: the site had lost it; its images are skipped"]
+    assert report.images == 2

@@ -1,12 +1,19 @@
 """A study repeats no evaluation that the same classifier has made for another."""
 
+from datetime import timedelta
+
 import pytest
+from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from classifiers import baselines
+from experiments.domain.base import leftovers
 from experiments.domain.design import studies
+from experiments.domain.publishing import challenges
 from experiments.models import CrossVerdict, Job, LadderScores, MachineResult
 from experiments.worker import observers
 from tests.factories import make_class_set, make_photo, make_study, make_user, play, run_jobs
+from tests.galleries import finished_study
 from tests.toys import Hue
 
 pytestmark = pytest.mark.django_db
@@ -104,3 +111,25 @@ def test_a_baseline_is_fitted_again_only_on_other_photos(monkeypatch):
         studies.copy_study(study, make_user())
         run_jobs()
         assert len(fits) == expected
+
+
+def test_a_fit_and_a_challenges_zip_leave_the_store_with_the_last_study_that_has_them():
+    study = finished_study(baselines=["mean-image"], is_simulated=True)
+    frozen, copy = challenges.freeze(study, "Rules", "Terms"), studies.copy_study(study, make_user())
+    run_jobs()
+    frozen.refresh_from_db()
+    files = leftovers.fitted_file(study.observers.get()), frozen.zip_name
+
+    def stored():
+        run_jobs()
+        return list(map(default_storage.exists, files))
+
+    assert stored() == [True, True] and not set(files) & set(leftovers.strays())
+    studies.delete_study(study)
+    assert stored() == [True, False]
+    fitting = Job.objects.create(kind=Job.Kind.PREPARE, status="running", due_at=timezone.now() + timedelta(hours=1))
+    studies.set_observers(copy, [])
+    assert stored() == [True, False] and files[0] in leftovers.strays()  # that job may be about to use it
+    fitting.delete()
+    Job.objects.update(due_at=timezone.now())
+    assert stored() == [False, False]

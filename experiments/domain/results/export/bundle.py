@@ -1,6 +1,7 @@
 """Gathers a study into one data package."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,7 +16,6 @@ from laconic.bundle import package
 from laconic.bundle.codebook.machines import OBSERVERS, SEARCH_PATHS
 from laconic.bundle.codebook.stimuli import FRAMES, MINIMAL_IMAGES, PHOTOS
 from laconic.bundle.reading import plugin_frame_file, read_rows, setting_of
-from laconic.core.errors import LaconicError
 from laconic.files.zips import zip_chunks
 
 
@@ -27,12 +27,9 @@ def bundle_chunks(study: Study, with_images: bool = True) -> Iterator[bytes]:
     """The zip, piece by piece."""
     with TemporaryDirectory(prefix="laconic-export-") as name:
         folder, tables = Path(name), tables_of(study).values()
-        files = _files(study, folder) if with_images else None
+        files = store.all_but_lost(_files(study, folder)) if with_images else None
         at_opening = study.protocol.text if hasattr(study, "protocol") else ""
-        try:
-            yield from zip_chunks(package.members(tables, lambda: _gather(study, folder), files, at_opening))
-        except FileNotFoundError as error:
-            raise LaconicError(f"The photo store lacks a file that the bundle needs: {error}") from error
+        yield from zip_chunks(package.members(tables, lambda: _gather(study, folder), files, at_opening))
 
 
 def _gather(study: Study, folder: Path) -> tuple[dict[str, Any], list[package.Written]]:
@@ -47,18 +44,18 @@ def _gather(study: Study, folder: Path) -> tuple[dict[str, Any], list[package.Wr
         return protocol(study), written
 
 
-def _files(study: Study, folder: Path) -> Iterator[tuple[str, bytes]]:
+def _files(study: Study, folder: Path) -> Iterator[tuple[str, store.Reader]]:
     """Exactly those that the tables name, whatever the study has gathered since."""
     digests = {}
     for photo in read_rows(folder, PHOTOS):
         digests[photo["photo"]] = photo["digest"]
-        yield photo["file"], store.read(store.source_name(photo["digest"]))
+        yield photo["file"], partial(store.read, store.source_name(photo["digest"]))
     for image in read_rows(folder, MINIMAL_IMAGES):
-        yield image["file"], store.frame_png(digests[image["photo"]], setting_of(image))
+        yield image["file"], partial(store.frame_png, digests[image["photo"]], setting_of(image))
     written = {""}
     for table in (FRAMES, SEARCH_PATHS) if study.plugin_reductions else ():
         for row in read_rows(folder, table):
             if (file := plugin_frame_file(row)) not in written:
                 written.add(file)
-                yield file, store.frame_png(digests[row["photo"]], setting_of(row))
-    yield from ((row["file"], store.read(row["file"])) for row in read_rows(folder, OBSERVERS) if row["file"])
+                yield file, partial(store.frame_png, digests[row["photo"]], setting_of(row))
+    yield from ((row["file"], partial(store.read, row["file"])) for row in read_rows(folder, OBSERVERS) if row["file"])

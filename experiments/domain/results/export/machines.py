@@ -6,12 +6,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from classifiers.catalogue import needs_training
-from experiments.domain.base import store
+from experiments.domain.base.leftovers import fitted_file
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.matched import matched_guesses
 from experiments.domain.results.export.measures import setting_values
-from experiments.models import Cell, ChatReply, LadderScores, MachineResult, Observer, Study
+from experiments.models import Cell, ChatReply, LadderScores, MachineResult, Study
 from laconic.bundle.codebook.machines import MACHINE_RESULTS, OBSERVERS
 from laconic.core.matched import name_of
 from laconic.core.reductions import AnySetting, parse_setting, setting_from
@@ -23,11 +22,6 @@ RESULTS_AT_ONCE = 200
 
 def scores_of(study: Study) -> QuerySet[LadderScores]:
     return LadderScores.objects.filter(observer__study=study).order_by("observer", "cell__photo", "cell")
-
-
-def fitted_file(observer: Observer) -> str:
-    """Where a fitted baseline or probe lies, in the photo store and in a bundle alike."""
-    return store.baseline_name(observer.weights_hash) if needs_training(observer.name) and observer.weights_hash else ""
 
 
 def observers(study: Study) -> Iterator[tuple[Any, ...]]:
