@@ -163,7 +163,9 @@ def methods(study: Study, report: Report, measure: str = "") -> str:
     context["rules"] = rules_in_words(study)
     context["language"] = language_in_words(study)
     context["measures"] = _measures_in_words(reductions, measure)
-    return " ".join(render_to_string("results/methods.txt", context).split())
+    context["new_paragraph"] = mark = "\0"  # not a blank line, since the template's conditions leave those behind
+    paragraphs = (" ".join(each.split()) for each in render_to_string("results/methods.txt", context).split(mark))
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def _measures_in_words(reductions: list[Reduction], preferred: str) -> str:
