@@ -11,9 +11,10 @@ from laconic.analysis import equal_accuracy
 from laconic.analysis.equal_accuracy import Attempts
 from laconic.analysis.intervals import Estimate
 from laconic.analysis.levels.thresholds import Scale, ratio
-from laconic.analysis.planning import forecast, stand_ins
-from laconic.analysis.planning.forecast import Answers, Forecast
-from laconic.core.matched import climb, confidences
+from laconic.analysis.planning import outlook, stand_ins
+from laconic.analysis.planning.forecast import Answers, Sizes
+from laconic.analysis.planning.outlook import Outlook
+from laconic.core.matched import Climbs, climb, confidences
 
 SCORES = Path(os.environ.get("LACONIC_TEST_DATA", ""), "ladder-scores.npz")
 
@@ -35,6 +36,11 @@ class Size(NamedTuple):
         return np.arange(self.people).repeat(self.trials_each), np.concatenate(photos), np.concatenate(turns)
 
 
+def as_planned(sizes: list[Size]) -> Sizes:
+    people, photos, trials_each = np.array(sizes).T
+    return Sizes(photos, photos, people, people * trials_each)
+
+
 class LadderWorld:
     def play(self, rng: np.random.Generator, size: Size) -> tuple:
         raise NotImplementedError
@@ -42,8 +48,13 @@ class LadderWorld:
     def factor(self, rng: np.random.Generator, size: Size) -> Estimate:
         return equal_accuracy.compare(*self.play(rng, size)).factor
 
-    def from_pilot(self, rng: np.random.Generator, size: Size) -> Forecast:
-        return forecast.at_equal_accuracy(*self.play(rng, size))
+    def from_pilot(self, rng: np.random.Generator, size: Size) -> Outlook:
+        climbs, sizes, attempts = self.play(rng, size)
+        return outlook.on_ladders(climbs, sizes, [attempts])
+
+
+def _with_stand_ins(climbs: list[Climbs], sizes: np.ndarray) -> Outlook:
+    return outlook.on_ladders(climbs[0], sizes, list(stand_ins.on_ladders(climbs, 0, sizes, np.arange(len(sizes)))))
 
 
 class MadeUp(LadderWorld):
@@ -57,9 +68,9 @@ class MadeUp(LadderWorld):
         world = factor_coverage.simulate(rng, design, *size.deal(rng)[:2])
         return climb(world.confidence, world.is_right), world.sizes, world.attempts
 
-    def from_classifiers(self, rng: np.random.Generator, photos: int) -> Forecast:
+    def from_classifiers(self, rng: np.random.Generator, photos: int) -> Outlook:
         climbs, sizes, _ = self.play(rng, Size(1, photos, 1))
-        return forecast.at_equal_accuracy(climbs, sizes, stand_ins.on_ladders([climbs], 0, sizes))
+        return _with_stand_ins([climbs], sizes)
 
 
 class Networks(LadderWorld):
@@ -90,11 +101,25 @@ class Networks(LadderWorld):
         climbs = climb(self.confidence[0, drawn], self.is_right[0, drawn])
         return climbs, sizes, Attempts(photo, person, right, sizes[photo, step])
 
-    def from_classifiers(self, rng: np.random.Generator, photos: int) -> Forecast:
+    def from_classifiers(self, rng: np.random.Generator, photos: int) -> Outlook:
         drawn = rng.integers(len(self.labels), size=photos)
         climbs = [climb(*each) for each in zip(self.confidence[:, drawn], self.is_right[:, drawn], strict=True)]
-        sizes = self.sizes[drawn].astype(float)
-        return forecast.at_equal_accuracy(climbs[0], sizes, stand_ins.on_ladders(climbs, 0, sizes))
+        return _with_stand_ins(climbs, self.sizes[drawn].astype(float))
+
+
+class Dice(Networks):
+    """A real network against bots as `laconic bots` sends them: they guess on any frame, whatever the photo."""
+
+    def __init__(self, reduction: str, machine: str, left_out: str, accuracy: float = 0.8) -> None:
+        super().__init__(reduction, machine, left_out, caution=0)
+        self.accuracy = accuracy
+
+    def play(self, rng: np.random.Generator, size: Size) -> tuple:
+        climbs, sizes, attempts = super().play(rng, size)
+        photo = attempts.ladders
+        step = np.rint(20 * rng.beta(3, 3, len(photo))).clip(1).astype(int)
+        right = rng.random(len(photo)) < self.accuracy
+        return climbs, sizes, attempts._replace(recognised=right, values=sizes[photo, step])
 
 
 class Levels:
@@ -105,7 +130,7 @@ class Levels:
     def __init__(self, **traits: float) -> None:
         self.design = threshold_coverage.Design(0, 0, 0, **traits)
 
-    def play(self, rng: np.random.Generator, size: Size) -> tuple[Scale, Answers, Answers, np.ndarray, np.ndarray]:
+    def play(self, rng: np.random.Generator, size: Size) -> tuple[Scale, Answers, Answers, np.ndarray]:
         """The last value is the machine's answer on each of people's trials."""
         person, photo, turn = size.deal(rng)
         level = rng.random((size.photos, self.count)).argsort(axis=1)[photo, turn % self.count]
@@ -115,18 +140,19 @@ class Levels:
         amounts, people, machine = threshold_coverage.simulate(rng, self.design, *added)
         frames, trials = slice(len(photos)), slice(len(photos), None)
         scale = Scale.of(amounts[frames], levels, 1 / self.design.classes)
-        of_machine = Answers(photos, amounts[frames], machine[frames])
-        return scale, of_machine, Answers(photo, amounts[trials], people[trials]), person, machine[trials]
+        of_machine = Answers(photos, amounts[frames], machine[frames], 0 * photos, photos)
+        return scale, of_machine, Answers(photo, amounts[trials], people[trials], person, photo), machine[trials]
 
     def factor(self, rng: np.random.Generator, size: Size) -> Estimate:
-        scale, _, trials, person, machine = self.play(rng, size)
+        scale, _, trials, machine = self.play(rng, size)
         above, below = (scale.features(trials.amounts, right) for right in (machine, trials.right))
-        return ratio(scale, above, below, trials.photos, person).estimate
+        return ratio(scale, above, below, trials.photos, trials.people).estimate
 
-    def from_pilot(self, rng: np.random.Generator, size: Size) -> Forecast:
-        return forecast.at_fixed_levels(*self.play(rng, size)[:4])
+    def from_pilot(self, rng: np.random.Generator, size: Size) -> Outlook:
+        scale, machine, trials, _ = self.play(rng, size)
+        return outlook.at_levels(scale, machine, [trials])
 
-    def from_classifiers(self, rng: np.random.Generator, photos: int) -> Forecast:
+    def from_classifiers(self, rng: np.random.Generator, photos: int) -> Outlook:
         scale, machine, *_ = self.play(rng, Size(1, photos, 1))
         right, amounts = (each.reshape(photos, -1) for each in (machine.right, machine.amounts))
-        return forecast.at_fixed_levels(scale, machine, *stand_ins.at_levels([right], 0, amounts))
+        return outlook.at_levels(scale, machine, list(stand_ins.at_levels([right], 0, amounts, np.arange(photos))))

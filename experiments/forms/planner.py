@@ -19,7 +19,7 @@ def _amount(label: str, least: float, most: float, initial: float | None, help_t
 class PlannerForm(forms.Form):
     """It only shows things, so it is sent in the address, and whatever is missing or wrong takes its usual value."""
 
-    width = _amount("Width you want", 1.01, 100, None, "Upper end ÷ lower end. Blank: what the draft gives now.")
+    width = _amount("Width you want, at most", 1.01, 100, None, "Upper end ÷ lower end. Blank: as the draft is now.")
     comparison = forms.ChoiceField(label="Of which interval", initial=budget.WIDEST, required=False)
     pilot = forms.ChoiceField(label="Plan from", required=False)
     pay = _amount("Pay an hour", 0, 1_000_000, 12, "In your currency.")
@@ -58,7 +58,7 @@ class PlannerForm(forms.Form):
         """Call before reading any value."""
         self.places = {f"{each['reduction']} {each['classifier']}": place for place, each in enumerate(comparisons)}
         field: Any = self.fields["comparison"]
-        field.choices = [(budget.WIDEST, "The widest, so that all reach it"), (budget.MIDDLE, "The middle one")]
+        field.choices = [(budget.WIDEST, "The widest"), (budget.MIDDLE, "The middle one")]
         field.choices += zip(self.places, (each["title"] for each in comparisons), strict=True)
 
     def value(self, name: str) -> Any:

@@ -1,10 +1,11 @@
 """Puts a price on each design of a plan, and picks among them."""
 
 from collections.abc import Iterable
-from math import exp, log, sqrt
+from math import log, sqrt
 from operator import attrgetter
-from statistics import median
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from experiments.domain.design.drafts import FIXED_LEVEL_JUDGEMENTS
 from experiments.models import Study
@@ -34,11 +35,17 @@ class Rates(NamedTuple):
 
 class Option(NamedTuple):
     design: Design
-    width: float  # the interval's upper end over its lower
+    width: float  # the interval's upper end over its lower, in a typical study
+    low: float  # four studies in five should get a width from this to the next
+    high: float
     minutes: float  # for each person
     hours: float  # for all
     cost: float
     most_bonus: float
+
+    def reaches(self, wanted: float) -> bool:
+        """Over its whole likely range: by the typical width, every second study would fall short."""
+        return self.high <= wanted
 
 
 class Advice(NamedTuple):
@@ -72,35 +79,35 @@ def default_judgements(draft: Study) -> int | None:
 def priced(draft: Study, plan: dict[str, Any], comparison: str, rates: Rates) -> list[Option]:
     """`comparison` is WIDEST, MIDDLE, or the place of one among the plan's."""
     if comparison in (WIDEST, MIDDLE):
-        widths = [(max if comparison == WIDEST else median)(each) for each in zip(*plan["widths"], strict=True)]
+        logs = np.quantile(plan["widths"], 1 if comparison == WIDEST else 0.5, axis=0)
     else:
-        widths = plan["widths"][int(comparison)]
+        logs = plan["widths"][int(comparison)]
+    widths = np.exp(np.minimum(logs, log(USELESS_WIDTH))).T.tolist()
     options, markup = [], 1 + rates.fee / 100
-    for design, width in zip(map(Design._make, plan["designs"]), widths, strict=True):
+    for design, (width, low, high) in zip(map(Design._make, plan["designs"]), widths, strict=True):
         trials = design.trials_per_person + draft.practice_trials + draft.catch_trials
         minutes = rates.minutes_besides + trials * rates.seconds_a_trial / 60
         hours, bonus = design.people * minutes / 60, design.trials * float(draft.bonus_per_100_points) * markup
-        ratio = exp(min(width, log(USELESS_WIDTH)))
-        options.append(Option(design, ratio, minutes, hours, hours * rates.pay * markup, bonus))
+        options.append(Option(design, width, low, high, minutes, hours, hours * rates.pay * markup, bonus))
     return options
 
 
 def advise(
     draft: Study, options: list[Option], wanted: float | None, most_minutes: float, least_judgements: int
 ) -> Advice:
-    """With no wanted width, it is that of the draft as it stands."""
+    """With no wanted width, it is the most that the draft as it stands is likely to give."""
     size = attrgetter("photos_per_class", "judgements", "trials_per_person")
     own_size = draft.photos_per_class, draft.judgements_wanted, draft.trials_per_person
     current = next((each for each in options if size(each.design) == own_size), None)
-    width = wanted or (current.width if current else FALLBACK_WIDTH)
+    width = wanted or (current.high if current else FALLBACK_WIDTH)
     allowed = [each for each in options if each.minutes <= most_minutes and each.design.judgements >= least_judgements]
     judgements, trials = default_judgements(draft), Study().trials_per_person
     defaults = [each for each in with_trials(options, trials) if each.design.judgements == judgements]
 
     def cheapest(among: Iterable[Option]) -> Option | None:
-        return min((each for each in among if each.width <= width), key=attrgetter("hours", "width"), default=None)
+        return min((each for each in among if each.reaches(width)), key=attrgetter("hours", "high"), default=None)
 
-    narrowest = min(allowed, key=attrgetter("width", "hours"), default=None)
+    narrowest = min(allowed, key=attrgetter("high", "hours"), default=None)
     return Advice(width, current, cheapest(allowed), narrowest, cheapest(defaults))
 
 

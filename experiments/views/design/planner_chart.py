@@ -40,6 +40,7 @@ def chart_of(rows: list[Row], advice: Advice) -> dict[str, Any]:
     marks = {name: each for name, each in (("draft", advice.current), ("cheapest", advice.cheapest)) if each}
     drawn = [*marks.values(), *(each for row in rows for each in row.options)]
     people, widths = [each.design.people for each in drawn], [advice.wanted, *(each.width for each in drawn)]
+    widths += [end for each in marks.values() for end in (each.low, each.high)]
     across = log(min(people)) - 0.2, log(max(people)) + 0.2
     up = _height(min(widths)) - 0.15, _height(max(widths)) + 0.15
 
@@ -51,7 +52,10 @@ def chart_of(rows: list[Row], advice: Advice) -> dict[str, Any]:
 
     return {
         "lines": [" ".join(f"{x(each.design.people)},{y(each.width)}" for each in row.options) for row in rows],
-        "marks": [(name, x(each.design.people), y(each.width)) for name, each in marks.items()],
+        "marks": [
+            {"name": name, "x": x(each.design.people), "y": y(each.width), "low": y(each.low), "high": y(each.high)}
+            for name, each in marks.items()
+        ],
         "wanted": y(advice.wanted),
         "people": [(count, x(count)) for count in PEOPLE_TICKS if LEFT <= x(count) <= RIGHT - 12],
         "widths": [(width, y(width)) for width in WIDTH_TICKS if TOP <= y(width) <= BOTTOM],

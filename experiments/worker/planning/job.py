@@ -19,7 +19,8 @@ from experiments.domain.play.capacity import people_needed
 from experiments.models import Job, Study
 from experiments.worker.planning.pilot import from_pilot
 from experiments.worker.planning.stand_ins import from_classifiers
-from laconic.analysis.planning.forecast import Forecast
+from laconic.analysis.planning.forecast import Sizes
+from laconic.analysis.planning.outlook import Outlook
 from laconic.analysis.terms import FEWEST
 from laconic.core.errors import LaconicError
 
@@ -69,10 +70,10 @@ def _designs(draft: Study) -> Iterator[Design]:
     for per_class in [draft.photos_per_class, *steps]:
         tried.photos_per_class = per_class
         main = draw_photos(tried).main
-        if len(main) in sizes_seen or not FEWEST <= len(main) <= MAX_PHOTOS:
+        versions = list(Counter(pick.met_as for pick in main).values())
+        if len(main) in sizes_seen or len(versions) < FEWEST or len(main) > MAX_PHOTOS:
             continue
         sizes_seen.add(len(main))
-        versions = list(Counter(pick.met_as for pick in main).values())
         lengths = {min(trials, len(versions)) for trials in (*TRIALS, draft.trials_per_person)}
         for judgements in sorted({*JUDGEMENTS, draft.judgements_wanted or 1}):
             wanted = [count * cells_a_photo * judgements for count in versions]
@@ -81,11 +82,12 @@ def _designs(draft: Study) -> Iterator[Design]:
                     yield Design(per_class, len(main), len(versions), judgements, trials, people, sum(wanted))
 
 
-def _widths(draft: Study, designs: list[Design], comparison: dict[str, Any]) -> list[float]:
+def _widths(draft: Study, designs: list[Design], comparison: dict[str, Any]) -> list[list[float]]:
+    """The typical width of each design, then the low ends of their likely ranges, then the high ends."""
     cells = _cells_a_photo(draft, comparison["reduction"])
-    photos, people = [design.photos for design in designs], [design.people for design in designs]
-    trials = [design.photos * cells * design.judgements for design in designs]
-    return list(Forecast.from_lists(comparison["forecast"]).widths(photos, people, trials).round(4).tolist())
+    sizes = [Sizes(each.items, each.photos, each.people, each.photos * cells * each.judgements) for each in designs]
+    widths = Outlook.from_lists(comparison["outlook"]).widths(Sizes(*np.reshape(sizes, (-1, len(Sizes._fields))).T))
+    return list(np.round(widths, 4).tolist())
 
 
 def _cells_a_photo(draft: Study, reduction: str) -> int:

@@ -4,13 +4,15 @@ from functools import partial
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from experiments.models import Study, Trial
 from experiments.worker.planning.evidence import Evidence
 from experiments.worker.study_data import study_data
 from laconic.analysis.levels.tables import LevelData
-from laconic.analysis.planning import forecast
-from laconic.analysis.planning.forecast import Answers, Forecast, NoForecast
+from laconic.analysis.planning import outlook
+from laconic.analysis.planning.forecast import Answers, NoForecast
+from laconic.analysis.planning.outlook import Outlook
 from laconic.analysis.primary import attempts_of
 from laconic.analysis.report import StudyData
 from laconic.analysis.terms import PEOPLE
@@ -39,7 +41,7 @@ def from_pilot(draft: Study, pilot: Study) -> Evidence:
     return evidence
 
 
-def _on_ladders(data: StudyData, reduction: str, classifier: str) -> Forecast:
+def _on_ladders(data: StudyData, reduction: str, classifier: str) -> Outlook:
     machine = next((own for own in data.ladders if (own.reduction, own.observer) == (reduction, classifier)), None)
     if machine is None:
         raise NoForecast(NOT_IN_PILOT)
@@ -47,17 +49,20 @@ def _on_ladders(data: StudyData, reduction: str, classifier: str) -> Forecast:
     trials = ended[
         (ended["method"] == PEOPLE) & (ended["reduction"] == reduction) & ended["photo"].isin(machine.photos)
     ]
-    return forecast.at_equal_accuracy(machine.climbs, machine.amounts, attempts_of(trials, machine))
+    return outlook.on_ladders(machine.climbs, machine.amounts, [attempts_of(trials, machine)])
 
 
-def _at_levels(data: LevelData, reduction: str, classifier: str) -> Forecast:
+def _at_levels(data: LevelData, reduction: str, classifier: str) -> Outlook:
     if classifier not in data.machine_answers:
         raise NoForecast(NOT_IN_PILOT)
     measure, frames = data.axes[""][reduction].measure, data.frames[data.frames["reduction"] == reduction]
     scored = frames.assign(answer=data.machine_answers[classifier]).dropna(subset="answer")
     trials = data.trials.join(scored.drop(columns="answer"), on="cell", how="inner")
-    machine, people = (
-        Answers(own["photo"].to_numpy(), own[measure].to_numpy(), (own["answer"] == own["label"]).to_numpy(dtype=bool))
-        for own in (scored, trials)
-    )
-    return forecast.at_fixed_levels(data.scale(reduction, measure), machine, people, trials["person"].to_numpy())
+    machine, people = _answers(scored.assign(person=0), measure), _answers(trials, measure)
+    return outlook.at_levels(data.scale(reduction, measure), machine, [people])
+
+
+def _answers(table: pd.DataFrame, measure: str) -> Answers:
+    right = (table["answer"] == table["label"]).astype(bool)
+    columns = table["photo"], table[measure], right, table["person"], table["item"]
+    return Answers._make(column.to_numpy() for column in columns)

@@ -9,6 +9,7 @@ from math import ceil
 from operator import attrgetter
 
 import numpy as np
+import pandas as pd
 
 from experiments.domain.design.layout import plan_cells
 from experiments.domain.play.frames import ensure_frames
@@ -17,8 +18,9 @@ from experiments.worker.observers import load_afresh
 from experiments.worker.planning.evidence import Evidence
 from experiments.worker.scoring import score_photo
 from laconic.analysis.levels.thresholds import Scale
-from laconic.analysis.planning import forecast, stand_ins
-from laconic.analysis.planning.forecast import Answers, Forecast
+from laconic.analysis.planning import outlook, stand_ins
+from laconic.analysis.planning.forecast import Answers
+from laconic.analysis.planning.outlook import Outlook
 from laconic.core.matched import climb, padded
 from laconic.core.reductions.measures import Frame
 
@@ -60,13 +62,14 @@ def _sample(draft: Study) -> list[list[Cell]]:
     return [list(own) for _, own in groupby(cells, attrgetter("photo_id"))]
 
 
-def _on_ladders(scored: list[Scored], machine: int) -> Forecast:
+def _on_ladders(scored: list[Scored], machine: int) -> Outlook:
     climbs = [climb([each.confidences for each in own], _is_right(own)) for own in scored]
     amounts = padded([_amounts(each.cell) for each in scored[machine]])
-    return forecast.at_equal_accuracy(climbs[machine], amounts, stand_ins.on_ladders(climbs, machine, amounts))
+    crowds = stand_ins.on_ladders(climbs, machine, amounts, _items([each.cell for each in scored[machine]]))
+    return outlook.on_ladders(climbs[machine], amounts, list(crowds))
 
 
-def _at_levels(scored: list[Scored], machine: int) -> Forecast:
+def _at_levels(scored: list[Scored], machine: int) -> Outlook:
     cells = [each.cell for each in scored[machine]]
     study = cells[0].study
     count = len(study.levels_of(cells[0].reduction))
@@ -74,8 +77,14 @@ def _at_levels(scored: list[Scored], machine: int) -> Forecast:
     right = [np.reshape(_is_right(own), amounts.shape) for own in scored]
     photos, levels = np.indices(amounts.shape).reshape(2, -1)
     scale = Scale.of(amounts.ravel(), levels, 1 / study.class_set.classes.count())
-    answers = Answers(photos, amounts.ravel(), right[machine].ravel())
-    return forecast.at_fixed_levels(scale, answers, *stand_ins.at_levels(right, machine, amounts))
+    items = _items(cells[::count])
+    answers = Answers(photos, amounts.ravel(), right[machine].ravel(), np.zeros_like(photos), items[photos])
+    return outlook.at_levels(scale, answers, list(stand_ins.at_levels(right, machine, amounts, items)))
+
+
+def _items(cells: list[Cell]) -> np.ndarray:
+    """A number for each, which versions of one item share."""
+    return pd.factorize(pd.Series([cell.item or cell.photo_id for cell in cells]))[0]
 
 
 def _is_right(scored: Scored) -> list[list[bool]]:

@@ -43,9 +43,21 @@ def split(
     return Components(_not_negative(within_people - trials), of_persons, _not_negative(within_photos - of_persons))
 
 
+def shared_by_versions(values: Floats, photos: np.ndarray, items: np.ndarray) -> Floats:
+    """The part of the photos' covariance that the versions of one item have in common. Zero without versions."""
+    _, first_trial, photo = np.unique(photos, return_index=True, return_inverse=True)
+    item = np.unique(items[first_trial], return_inverse=True)[1]
+    of_photos, versions = _means(values - values.mean(axis=0), photo), np.bincount(item)
+    sums = _means(of_photos, item) * versions[:, None]
+    return _not_negative((sums.T @ sums - of_photos.T @ of_photos) / max(1, versions @ (versions - 1)))
+
+
+def _means(values: Floats, groups: np.ndarray) -> Floats:
+    return np.column_stack([np.bincount(groups, column) for column in values.T]) / np.bincount(groups)[:, None]
+
+
 def _squares_within(values: Floats, groups: np.ndarray) -> Floats:
-    means = np.column_stack([np.bincount(groups, column) for column in values.T]) / np.bincount(groups)[:, None]
-    deviations = values - means[groups]
+    deviations = values - _means(values, groups)[groups]
     return deviations.T @ deviations
 
 

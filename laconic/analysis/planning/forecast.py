@@ -8,28 +8,39 @@ put together again for other numbers of photos, people and trials, as `intervals
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import special
 
 from laconic.analysis.equal_accuracy import Attempts, log_need
 from laconic.analysis.intervals import Floats
 from laconic.analysis.levels.thresholds import Scale, threshold
-from laconic.analysis.planning.components import split
-from laconic.analysis.terms import FEWEST, SEED
+from laconic.analysis.planning.components import shared_by_versions, split
+from laconic.analysis.terms import SEED
 from laconic.core.errors import LaconicError
 from laconic.core.matched import Climbs, least_as_accurate
 
-RESAMPLES = 200
+RESAMPLES = 100
 # The changes in people's accuracy at which the machine's need is worked out.
-CHANGES = np.linspace(-0.5, 0.5, 101)
+CHANGES = np.linspace(-0.5, 0.5, 51)
 # Over a smaller change in accuracy, the slope of the machine's need would rest on a photo or two.
 LEAST_CHANGE = 0.02
 # See components.split. One right or wrong answer says less about its photo than the frame of a guess does.
 DISAGREEMENT_ON_LADDERS, DISAGREEMENT_AT_LEVELS = 0.6, 0.9
+# Student's t as a table, since a plan looks it up millions of times.
+_INVERSE_FREEDOMS = np.linspace(1e-6, 1, 200)
+_REACHES = special.stdtrit(1 / _INVERSE_FREEDOMS, 0.975)
 
 
 class NoForecast(LaconicError):
     """Such a study is not expected to give a factor with an interval. The message says why."""
+
+
+class Sizes(NamedTuple):
+    """Of one reduction. Each field is a number, or an array with one for each design."""
+
+    items: Any  # as many as photos, unless some are versions of one item
+    photos: Any
+    people: Any
+    trials: Any
 
 
 class Forecast(NamedTuple):
@@ -37,24 +48,28 @@ class Forecast(NamedTuple):
     photos: Floats
     people: Floats
     trials: Floats
+    items: Floats  # the part of the photos' that versions of one item share
     rises: Floats  # in the log of the machine's need, at each of CHANGES
     headroom: float  # how much more accurate than people the machine can be
     rise_beyond: float  # when it waits for the original, as it does once an accuracy beyond that is in doubt
 
-    def widths(self, photos: ArrayLike, people: ArrayLike, trials: ArrayLike) -> Floats:
-        """That of a typical study: half get a narrower interval. The sizes are of this reduction alone."""
-        photos, people, trials = (np.atleast_1d(size).astype(float) for size in (photos, people, trials))
-        people = np.minimum(people, trials)
-        parts = self.photos, self.people, self.trials
-        gap_error = np.sqrt(sum(part[1, 1] / size for part, size in zip(parts, (photos, people, trials), strict=True)))
+    def widths(self, sizes: Sizes) -> Floats:
+        """That of a typical study: half get a narrower interval."""
+        items, photos, people, trials = sizes._replace(people=np.minimum(sizes.people, sizes.trials))
+        parts = self.photos, self.people, self.trials, self.items
+        weights = 1 / photos, 1 / people, 1 / trials, 1 / items - 1 / photos
+        gap_error = np.sqrt(sum(part[1, 1] * weight for part, weight in zip(parts, weights, strict=True)))
         change = np.maximum(1.5 * gap_error, LEAST_CHANGE)
         slope = (self._rise(change) - self._rise(-change)) / (2 * change)
-        of_photos, of_people, of_trials = (part[0, 0] + slope * (2 * part[0, 1] + slope * part[1, 1]) for part in parts)
-        variance = of_photos / photos + of_people / people + of_trials / trials + 1e-12
-        by_photo = of_photos / photos + (of_people + of_trials) / trials
+        of_photos, of_people, of_trials, of_items = (
+            part[0, 0] + slope * (2 * part[0, 1] + slope * part[1, 1]) for part in parts
+        )
+        from_photos = of_photos / photos + of_items * (1 / items - 1 / photos)
+        variance = from_photos + of_people / people + of_trials / trials + 1e-12
+        by_item = from_photos + (of_people + of_trials) / trials
         by_person = of_people / people + (of_photos + of_trials) / trials
-        freedom = variance**2 / (by_photo**2 / (photos - 1) + by_person**2 / (people - 1) + 1e-30)
-        reach = special.stdtrit(np.maximum(freedom, np.minimum(photos, people) - 1), 0.975)
+        freedom = variance**2 / (by_item**2 / (items - 1) + by_person**2 / (people - 1) + 1e-30)
+        reach = np.interp(1 / np.maximum(freedom, np.minimum(items, people) - 1), _INVERSE_FREEDOMS, _REACHES)
         half, doubt = reach * np.sqrt(variance), reach * gap_error
         # As in equal_accuracy.compare, the interval also holds the factor at every accuracy that is still in doubt.
         above = np.where(doubt > self.headroom, self.rise_beyond, self._rise(doubt))
@@ -63,18 +78,16 @@ class Forecast(NamedTuple):
     def _rise(self, change: Floats) -> Floats:
         return np.interp(change, CHANGES, self.rises)
 
-    def as_lists(self) -> dict[str, Any]:
-        return {name: np.asarray(value).tolist() for name, value in self._asdict().items()}
+    def as_lists(self) -> list[Any]:
+        return [np.round(value, 5).tolist() for value in self]
 
     @classmethod
-    def from_lists(cls, stored: dict[str, Any]) -> "Forecast":
-        fields: dict[str, Any] = {name: np.array(value) for name, value in stored.items()}
-        return cls(**fields)
+    def from_lists(cls, stored: list[Any]) -> "Forecast":
+        return cls._make(map(np.array, stored))
 
 
 def at_equal_accuracy(climbs: Climbs, values: Floats, attempts: Attempts) -> Forecast:
     """Takes what `equal_accuracy.compare` does."""
-    _check_size(attempts.ladders, attempts.people)
     right, ladders = attempts.recognised.astype(bool), len(values)
     if not right.any():
         raise NoForecast("nothing was recognised")
@@ -88,17 +101,21 @@ def at_equal_accuracy(climbs: Climbs, values: Floats, attempts: Attempts) -> For
     of_machine = _effects(machine_right, machine_logs[place, attempts.ladders])
     of_people = -_effects(right, np.log(attempts.values, where=right, out=np.zeros(len(right))))
     parts = split(of_machine, of_people, attempts.ladders, attempts.people, DISAGREEMENT_ON_LADDERS)
+    items = attempts.ladders if attempts.items is None else attempts.items
+    shared = shared_by_versions(of_machine + of_people, attempts.ladders, items)
 
-    # One sample's curve of need against accuracy is ragged, so it is averaged over resamples of the photos.
-    weights = np.random.default_rng(SEED).dirichlet(np.ones(ladders), RESAMPLES) * ladders
-    drawn = weights * counts
-    accuracies = (accuracy + CHANGES).clip(0.01, 1)[:, None]
+    # One sample's curve of need against accuracy is ragged, and people's place on it is uncertain. So the curve is
+    # averaged over resamples of the photos, and over the accuracies that people may really have.
+    luck = np.random.default_rng(SEED)
+    drawn = luck.dirichlet(np.ones(ladders), RESAMPLES) * ladders * counts
+    errors = special.ndtri((np.arange(RESAMPLES) + 0.5) / RESAMPLES) * np.sqrt(accuracy * (1 - accuracy) / len(right))
+    accuracies = (accuracy + errors + CHANGES[:, None]).clip(0.01, 1)
     shape = (len(CHANGES), RESAMPLES, len(hits))
     drawn_hits, drawn_logs = (np.broadcast_to(drawn @ each.T, shape) for each in (climbs.right, machine_logs))
     needs = log_need(drawn_hits, drawn_logs, accuracies * drawn.sum(axis=1)).mean(axis=1)
     need = needs[len(CHANGES) // 2]
     beyond = logs[-1] / hits[-1] - need if hits[-1] else 0
-    return Forecast(*parts, needs - need, float(hits.max() / len(right) - accuracy), float(beyond))
+    return Forecast(*parts, shared, needs - need, float(hits.max() / len(right) - accuracy), float(beyond))
 
 
 def _effects(right: np.ndarray, logs: Floats) -> Floats:
@@ -112,19 +129,21 @@ class Answers(NamedTuple):
     photos: np.ndarray
     amounts: Floats
     right: np.ndarray
+    people: np.ndarray  # a machine is one person
+    items: np.ndarray
 
 
-def at_fixed_levels(scale: Scale, machine: Answers, trials: Answers, people: np.ndarray) -> Forecast:
+def at_fixed_levels(scale: Scale, machine: Answers, trials: Answers) -> Forecast:
     """`machine` has answered every level of each photo that is in the `trials`."""
-    _check_size(trials.photos, people)
     photos, place = np.unique(machine.photos, return_inverse=True)
     # A study shows all of a photo's levels equally often, so the machine's answers count by their mean.
     by_photo = np.bincount(place, _effects_on_threshold(scale, machine)) / np.bincount(place)
     of_machine, of_people = by_photo[np.searchsorted(photos, trials.photos)], -_effects_on_threshold(scale, trials)
-    no_gap = np.zeros(len(people))  # nobody chooses a caution here
+    no_gap = np.zeros(len(trials.right))  # nobody chooses a caution here
     of_machine, of_people = (np.column_stack([each, no_gap]) for each in (of_machine, of_people))
-    parts = split(of_machine, of_people, trials.photos, people, DISAGREEMENT_AT_LEVELS)
-    return Forecast(*parts, np.zeros(len(CHANGES)), 1, 0)
+    parts = split(of_machine, of_people, trials.photos, trials.people, DISAGREEMENT_AT_LEVELS)
+    shared = shared_by_versions(of_machine + of_people, trials.photos, trials.items)
+    return Forecast(*parts, shared, np.zeros(len(CHANGES)), 1, 0)
 
 
 def _effects_on_threshold(scale: Scale, answers: Answers) -> Floats:
@@ -143,8 +162,3 @@ def _effects_on_threshold(scale: Scale, answers: Answers) -> Floats:
     information = weighted.T @ change / len(logs)
     effects = weighted @ np.linalg.pinv(information)[0] * (answers.right - accuracy)
     return np.asarray(effects)
-
-
-def _check_size(photos: np.ndarray, people: np.ndarray) -> None:
-    if min(len(np.unique(photos)), len(np.unique(people))) < FEWEST:
-        raise NoForecast(f"it has fewer than {FEWEST} people or photos")

@@ -1,10 +1,12 @@
 """Simulated participants who see as a study's classifiers do, for planning a study that has no pilot.
 
+Nobody knows how the real participants will behave, so there are many crowds of stand-ins, each with other habits.
 A machine is compared with stand-ins made from the other classifiers: against a copy of itself it would find exactly
 the same photos hard, and the interval would seem far narrower than against anybody else.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,58 +16,79 @@ from laconic.analysis.planning.forecast import Answers
 from laconic.analysis.terms import SEED
 from laconic.core.matched import Climbs, least_as_accurate
 
-PEOPLE = 100  # each meets every photo
-ACCURACY, CARE_SD = 0.85, 0.05  # what they aim for on a ladder, and how much that differs between them
-HEADROOM = 0.06  # they aim at least this far below their classifier's best
+CROWDS, PEOPLE = 20, 48  # each person meets every photo
+CARE_SD = 0.05  # how much the accuracy that they aim for on a ladder differs between them
 MOOD_SD = 6  # how far their caution wanders from trial to trial, in places among the 51 cautions
-SLIPS = 0.1  # the share of a ladder's right guesses that they get wrong all the same
-# How much sooner or later than its classifier one sees, as a share of the ladder: between people, and between trials.
-PERSON_SD, TRIAL_SD = 0.05, 0.08
 # A classifier stands in only if its best accuracy is within this much of the best classifier's.
 MOST_BEHIND = 0.15
 
 
-def on_ladders(climbs: Sequence[Climbs], machine: int, values: Floats) -> Attempts:
-    """Trials to compare the classifier in the place `machine` with. `values` is shaped (ladders, frames)."""
-    luck, count = np.random.default_rng(SEED), len(values)
-    accuracies = [each.right.mean(axis=1) for each in climbs]
-    models, seen_as = _cast([each.max() for each in accuracies], machine, count, luck)
-    steps, right = np.empty((2, PEOPLE, count), dtype=int)
-    care = luck.normal(0, CARE_SD, PEOPLE)
-    drawn = luck.choice(models, (PEOPLE, count))
-    for model in models:
-        aims = min(ACCURACY, accuracies[model].max() - HEADROOM) + care
-        cautions = least_as_accurate(accuracies[model], aims)[:, None] + luck.normal(0, MOOD_SD, drawn.shape)
-        guess, own = (np.rint(cautions).clip(0, len(accuracies[model]) - 1).astype(int), seen_as), drawn == model
-        steps[own], right[own] = climbs[model].steps[guess][own], climbs[model].right[guess][own]
-    right[luck.random(right.shape) < SLIPS] = False
-    last = climbs[machine].last_steps
-    steps = np.rint(steps + _lateness(count, luck) * last).clip(1, None).clip(None, last).astype(int)
-    people, ladders = np.indices(steps.shape).reshape(2, -1)
-    return Attempts(ladders, people, right.ravel().astype(bool), values[ladders, steps.ravel()])
+class Habits(NamedTuple):
+    """Of one crowd."""
+
+    haste: float  # how far below their classifier's best accuracy they aim on a ladder
+    slips: float  # the share of a ladder's right guesses that they get wrong all the same
+    # How much sooner or later than its classifier one sees, as a share of the ladder: between people, and trials.
+    person_sd: float
+    trial_sd: float
+    unlikeness: float  # the share of photos that they find as hard as their classifier finds some other photo
 
 
-def at_levels(right: Sequence[np.ndarray], machine: int, amounts: Floats) -> tuple[Answers, np.ndarray]:
-    """Their answers, and who gave each. Each classifier's `right`, and `amounts`, are shaped (photos, levels)."""
+# Each habit ranges from none to this.
+MOST = Habits(haste=0.2, slips=0.1, person_sd=0.1, trial_sd=0.16, unlikeness=1)
+
+
+def on_ladders(climbs: Sequence[Climbs], machine: int, values: Floats, items: np.ndarray) -> Iterator[Attempts]:
+    """Each crowd's trials, to compare the classifier in the place `machine` with. `values` is (ladders, frames)."""
+    luck, (people, ladders) = np.random.default_rng(SEED), np.indices((PEOPLE, len(values)))
+    accuracies, last = [each.right.mean(axis=1) for each in climbs], climbs[machine].last_steps
+    models = _cast([each.max() for each in accuracies], machine)
+    all_steps, all_right = np.array([each.steps for each in climbs]), np.array([each.right for each in climbs])
+    for habits in _crowds(luck):
+        shortfalls = habits.haste + luck.normal(0, CARE_SD, PEOPLE)
+        usual = np.array([least_as_accurate(each, each.max() - shortfalls) for each in accuracies])
+        model = luck.choice(models, people.shape)
+        caution = np.rint(luck.normal(usual[model, people], MOOD_SD)).clip(0, all_steps.shape[1] - 1).astype(int)
+        guess = model, caution, _seen_as(len(values), habits, models == [machine], luck)
+        right = all_right[guess] & (luck.random(people.shape) >= habits.slips)
+        steps = np.rint(all_steps[guess] + _lateness(len(values), habits, luck) * last).clip(1).clip(max=last)
+        columns = ladders, people, right, values[ladders, steps.astype(int)], items[ladders]
+        yield Attempts._make(map(np.ravel, columns))
+
+
+def at_levels(right: Sequence[np.ndarray], machine: int, amounts: Floats, items: np.ndarray) -> Iterator[Answers]:
+    """Each crowd's answers. Each classifier's `right`, and `amounts`, are shaped (photos, levels)."""
     luck, (count, levels) = np.random.default_rng(SEED), amounts.shape
-    models, seen_as = _cast([each.mean(axis=0).max() for each in right], machine, count, luck)
+    models = _cast([each.mean(axis=0).max() for each in right], machine)
     people, photos = np.indices((PEOPLE, count))
     shown = (people + photos) % levels
-    seen = np.rint(shown - _lateness(count, luck) * levels).clip(0, levels - 1).astype(int)
-    hits = np.array(right)[luck.choice(models, shown.shape), seen_as[photos], seen]
-    return Answers(photos.ravel(), amounts[photos, shown].ravel(), hits.ravel()), people.ravel()
+    for habits in _crowds(luck):
+        seen = np.rint(shown - _lateness(count, habits, luck) * levels).clip(0, levels - 1).astype(int)
+        hits = np.array(right)[
+            luck.choice(models, shown.shape), _seen_as(count, habits, models == [machine], luck), seen
+        ]
+        yield Answers._make(map(np.ravel, (photos, amounts[photos, shown], hits, people, items[photos])))
 
 
-def _cast(best: list[float], machine: int, photos: int, luck: np.random.Generator) -> tuple[list[int], np.ndarray]:
-    """Which classifiers stand in, and for each photo the one whose answers they give."""
-    seen_as = np.arange(photos)
-    if others := [place for place, own in enumerate(best) if place != machine and own >= max(best) - MOST_BEHIND]:
-        return others, seen_as
-    # With nobody else fit to, the machine stands in itself, but finds only half of the same photos hard.
-    swapped = luck.permutation(photos)[: photos // 2]
+def _crowds(luck: np.random.Generator) -> Iterator[Habits]:
+    """First the middling one. Among the rest, each habit is spread evenly over its range."""
+    evenly = (np.arange(CROWDS) + 0.5) / CROWDS
+    shares = np.vstack([np.full(len(MOST), 0.5), np.transpose([luck.permutation(evenly) for _ in MOST])])
+    return map(Habits._make, shares * MOST)
+
+
+def _cast(best: list[float], machine: int) -> list[int]:
+    """Which classifiers stand in. With nobody else fit to, the machine does itself."""
+    return [place for place, own in enumerate(best) if place != machine and own >= max(best) - MOST_BEHIND] or [machine]
+
+
+def _seen_as(photos: int, habits: Habits, is_machine_itself: bool, luck: np.random.Generator) -> np.ndarray:
+    """For each photo, the one whose answers they give. Another classifier is partly unlike the machine already."""
+    seen_as, share = np.arange(photos), habits.unlikeness * (1 if is_machine_itself else 0.5)
+    swapped = luck.permutation(photos)[: round(photos * share)]
     seen_as[swapped] = np.roll(swapped, 1)
-    return [machine], seen_as
+    return seen_as
 
 
-def _lateness(photos: int, luck: np.random.Generator) -> Floats:
-    return luck.normal(0, PERSON_SD, (PEOPLE, 1)) + luck.normal(0, TRIAL_SD, (PEOPLE, photos))
+def _lateness(photos: int, habits: Habits, luck: np.random.Generator) -> Floats:
+    return luck.normal(0, habits.person_sd, (PEOPLE, 1)) + luck.normal(0, habits.trial_sd, (PEOPLE, photos))

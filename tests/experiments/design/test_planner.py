@@ -5,6 +5,7 @@ import re
 from datetime import timedelta
 from math import log
 
+import numpy as np
 import pytest
 from django.utils import timezone
 
@@ -75,7 +76,7 @@ def test_without_a_pilot_classifiers_stand_in_and_one_press_applies_the_cheapest
     assert not draft.cells.exists()
     advice = page.context["advice"]
     assert advice.current.design.people == assess(draft).participants
-    assert advice.cheapest.width <= advice.current.width and advice.cheapest.cost < advice.current.cost
+    assert advice.cheapest.high <= advice.current.high and advice.cheapest.cost < advice.current.cost
 
     assert "The draft now has" in press_apply(client, draft, page).text
     draft.refresh_from_db()
@@ -146,7 +147,7 @@ def test_a_pilot_is_for_those_who_may_see_it_and_bots_are_never_people(client, o
 def test_it_says_when_no_design_reaches_the_width_and_names_a_bad_value(client, owner):
     draft = draft_of(owner)
     page = planned(client, draft, width=1.02)
-    assert "No design reaches a width of 1.02" in page.text and "With your 24 photos" in page.text
+    assert "No design is safe for a width of 1.02" in page.text and "With your 24 photos" in page.text
     assert "Apply to the draft" not in page.text
     assert "No design fits your limits" in planned(client, draft, most_minutes=1).text
     page = planned(client, draft, width="nan", pay=-1, comparison="7")
@@ -194,12 +195,13 @@ def test_it_says_where_it_does_not_apply(client, owner):
         assert not draft.jobs.filter(kind=Job.Kind.PLAN).exists()
 
 
-def test_the_saving_is_against_the_default_at_the_same_width():
+def test_the_advice_is_safe_over_the_likely_range_and_saves_against_a_default_that_is_too():
     def design(photos, judgements, trials):
         return [photos, photos, photos, judgements, trials, photos * judgements // trials, photos * judgements]
 
     designs = [design(400, 1, 40), design(400, 2, 40), design(400, 2, 200), design(200, 10, 40), design(400, 10, 40)]
-    plan = {"designs": designs, "widths": [[log(width) for width in (1.8, 1.45, 1.48, 1.49, 1.3)]]}
+    highs = np.log([1.6, 1.45, 1.48, 1.49, 1.3])  # the first is typically narrow enough, but not safely
+    plan = {"designs": designs, "widths": [[0.8 * highs, 0.6 * highs, highs]]}
     draft = Study(photos_per_class=400, practice_trials=0, catch_trials=0)
     options = budget.priced(draft, plan, budget.WIDEST, budget.Rates(12, 0, 15, 5))
     advice = budget.advise(draft, options, 1.5, most_minutes=20, least_judgements=1)
