@@ -1,6 +1,5 @@
 """The figures of a study's results, each drawn from its table alone."""
 
-import io
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -119,13 +118,13 @@ def draw(
     name: str,
     rows: list[dict[str, Any]],
     observers: Mapping[str, str],
-    format: str,
+    formats: Sequence[str],
     narrow: bool = False,
     notes: Sequence[str] = (),
-) -> bytes:
-    """One of FIGURES as an SVG or PDF file. `observers` gives readable names: participants first, then each machine."""
-    file, table = io.BytesIO(), pd.DataFrame(rows)
-    with _drawing, mpl.rc_context(STYLE | _fonts(table, observers, format)), warnings.catch_warnings():
+) -> dict[str, bytes]:
+    """One of FIGURES, by format: "svg" or "pdf". `observers` gives readable names, with the participants' first."""
+    table = pd.DataFrame(rows)
+    with _drawing, mpl.rc_context(STYLE | _fonts(table, observers, formats)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # an SVG's reader brings its own fonts
         sheet = Sheet(observers, narrow)
         if name.startswith(ONE_COMPARISON):
@@ -135,11 +134,19 @@ def draw(
         else:
             DRAWINGS[name.split("-")[0]](sheet, table)
         sheet.footnote([*notes, *_notes(name, table)])
-        sheet.figure.savefig(file, format=format, metadata={"Date" if format == "svg" else "CreationDate": None})
-    return file.getvalue()
+        return sheet.files(formats)
 
 
-def _fonts(table: pd.DataFrame, observers: Mapping[str, str], format: str) -> dict[Any, Any]:
+def draw_for_print(*, name: str, **arguments: Any) -> tuple[dict[str, bytes], str]:
+    """Both formats by file name, or else the SVG and why there is no PDF."""
+    try:
+        files, trouble = draw(name, formats=["svg", "pdf"], **arguments), ""
+    except LaconicError as error:
+        files, trouble = draw(name, formats=["svg"], **arguments), f"No {name}.pdf: {error}"
+    return {f"{name}.{format}": file for format, file in files.items()}, trouble
+
+
+def _fonts(table: pd.DataFrame, observers: Mapping[str, str], formats: Sequence[str]) -> dict[Any, Any]:
     texts = [
         *observers.values(),
         *map(
@@ -148,7 +155,7 @@ def _fonts(table: pd.DataFrame, observers: Mapping[str, str], format: str) -> di
         ),
     ]
     families, missing = fonts.fallbacks(frozenset("".join(texts)))
-    if missing and format == "pdf":
+    if missing and "pdf" in formats:
         raise LaconicError(
             f"No font on this computer has the letters {missing[:10]}. Install one, such as Debian's fonts-noto-cjk, "
             "and start Laconic again. Or take the SVG, which uses its reader's fonts."

@@ -1,5 +1,6 @@
 """What every figure shares: a page's width, each observer's colour and name, and the axes."""
 
+import io
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 from textwrap import fill
@@ -8,7 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
 
@@ -111,6 +114,16 @@ class Sheet:
             text = text.replace("\N{NO-BREAK SPACE}", " ")
             self._grow(0.06 + 0.1 * len(text.splitlines()))
             self.figure.supxlabel(text, x=0.01, ha="left", fontsize=6, color=MUTED)
+
+    def files(self, formats: Sequence[str]) -> dict[str, bytes]:
+        """It is laid out once, here. Left to itself, matplotlib would lay it out and draw it twice for each format."""
+        FigureCanvasSVG(self.figure)  # which measures the text
+        ConstrainedLayoutEngine().execute(self.figure)
+        self.figure.set_layout_engine(None)
+        files = {format: io.BytesIO() for format in formats}
+        for format, file in files.items():
+            self.figure.savefig(file, format=format, metadata={"Date" if format == "svg" else "CreationDate": None})
+        return {format: file.getvalue() for format, file in files.items()}
 
     def _grow(self, inches: float) -> None:
         self.figure.set_figheight(self.figure.get_figheight() + inches)

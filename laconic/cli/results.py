@@ -12,6 +12,8 @@ from laconic.core.errors import LaconicError
 if TYPE_CHECKING:
     from experiments.models import Report, Study
 
+FIGURES_WORTH_A_PROCESS = 8  # starting one takes as long as drawing a few
+
 
 @click.command()
 @click.argument("slug", metavar="STUDY")
@@ -87,20 +89,21 @@ def _compute(study: "Study", classify: bool) -> "Report":
 
 
 def _files(study: "Study", report: "Report") -> Iterator[tuple[str, bytes]]:
+    from joblib import Parallel, cpu_count, delayed
+
     from experiments.domain.results import reports
+    from laconic.analysis.figures import draw_for_print
 
     yield "methods.txt", f"{reports.methods(study, report)}\n".encode()
-    # Read at once, since on a running site a worker may replace the report meanwhile.
-    stored = {name: bytes(content) for name, content in report.files.values_list("name", "content")}
+    # Before the figures, since on a running site a worker may replace the report meanwhile.
+    stored = dict(report.files.filter(name__endswith=".json").values_list("name", "content"))
     for name in report.facts["tables"]:
         yield f"{name}.csv", reports.table_csv(study, report, name)
-    for name in report.facts["figures"]:
-        table = stored[f"{reports.table_behind(name)}.json"]
-        for format in ("svg", "pdf"):
-            try:
-                yield (
-                    f"{name}.{format}",
-                    stored.get(f"{name}.{format}") or reports.draw(name, table, report.facts, format),
-                )
-            except LaconicError as error:
-                click.echo(f"No {name}.{format}: {error}", err=True)
+    tables = {name: bytes(stored[f"{reports.table_behind(name)}.json"]) for name in report.facts["figures"]}
+    # Processes, since matplotlib draws on one thread at a time.
+    processes = Parallel(max(1, min(cpu_count(), len(tables) // FIGURES_WORTH_A_PROCESS)))
+    drawings = (reports.drawing_arguments(name, table, report.facts) for name, table in tables.items())
+    for files, trouble in processes(delayed(draw_for_print)(**arguments) for arguments in drawings):
+        yield from files.items()
+        if trouble:
+            click.echo(trouble, err=True)

@@ -10,7 +10,7 @@ NAN = float("nan")
 
 
 def draw(name, rows, observers, format, **options):
-    return figures.draw(name, rows, dict(zip(observers, observers, strict=True)), format, **options)
+    return figures.draw(name, rows, dict(zip(observers, observers, strict=True)), [format], **options)[format]
 
 
 def words(svg):
@@ -52,6 +52,16 @@ def test_the_same_table_gives_the_same_file():
     for format in ("svg", "pdf"):
         first, second = (draw("information", [box("People", "people", 0.1)], ["People"], format) for _ in range(2))
         assert first == second
+
+
+def test_a_figure_for_print_is_the_pages_own_and_needs_no_font_for_its_svg():
+    def for_print(name):
+        return figures.draw_for_print(name="information", rows=[box(name, "people", 0.1)], observers={name: name})
+
+    alone = {f"information.{x}": draw("information", [box("A", "people", 0.1)], ["A"], x) for x in ("svg", "pdf")}
+    assert for_print("A") == (alone, "")
+    files, trouble = for_print("\U00013000\U00030000")
+    assert list(files) == ["information.svg"] and trouble.startswith("No information.pdf: No font")
 
 
 def test_a_pdf_has_chinese_japanese_and_korean_letters_or_is_refused():

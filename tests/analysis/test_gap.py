@@ -72,7 +72,7 @@ def test_a_machines_gap_is_said_beside_peoples():
     assert second.startswith("Net recognises 50%") and "smaller than people’s by 74" in second
     swapped = " ".join(in_words(stored(study(sturdy, fragile)["gap"]), NAMES))
     assert "can’t tell that from no gap" in swapped and "larger than people’s by 74" in swapped
-    assert b"100% \xe2\x86\x92 25%" in figures.draw("gap", rows, NAMES, "svg")
+    assert b"100% \xe2\x86\x92 25%" in figures.draw("gap", rows, NAMES, ["svg"])["svg"]
 
 
 def test_the_same_answers_give_no_claim_of_a_difference():

@@ -192,9 +192,14 @@ def table_behind(name: str) -> str:
 def draw(name: str, table: bytes, facts: dict[str, Any], format: str = "svg", narrow: bool = False) -> bytes:
     from laconic.analysis import figures  # matplotlib takes a second to import
 
+    return figures.draw(**drawing_arguments(name, table, facts), formats=[format], narrow=narrow)[format]
+
+
+def drawing_arguments(name: str, table: bytes, facts: dict[str, Any]) -> dict[str, Any]:
+    """All that it takes to draw a figure, without the site."""
     names = {observer: facts["names"][observer] for observer in facts["observers"]}  # Postgres reorders JSON keys
     rows = with_images(json.loads(table)) if name == LADDERS else json.loads(table)
-    return figures.draw(name, rows, names, format, narrow, facts["figure_notes"])
+    return {"name": name, "rows": rows, "observers": names, "notes": facts["figure_notes"]}
 
 
 def figure_file(report: Report, name: str, format: str, narrow: bool) -> bytes:

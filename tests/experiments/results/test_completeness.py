@@ -88,6 +88,8 @@ def test_a_stored_blank_counts_in_no_figure_and_stays_in_the_export(client, stud
 
 def test_the_command_needs_no_worker_and_overwrites_nothing(study, tmp_path, monkeypatch):
     monkeypatch.setattr("laconic.cli.results.open_site", lambda: None)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 1)  # so that this process draws, with the stand-in below
+    monkeypatch.setattr("laconic.analysis.figures.draw", lambda name, formats, **_: dict.fromkeys(formats, b"drawn"))
     for _ in range(5):
         play(study, steps=2)
     result = CliRunner().invoke(main, command := ["results", study.slug, "-o", str(tmp_path / "out")])
