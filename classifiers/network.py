@@ -49,7 +49,7 @@ class Network(TraceableClassifier):
     def _with_its_error(self, rough: runtimes.Outputs) -> Estimator:
         with np.errstate(all="ignore"):
             errors = np.log(self._scores(rough, probes(self._size)) / self._probe_scores)
-        # For five networks, this is about twice the largest error in a margin on a hundred minimal images.
+        # For five networks this exceeds the largest error in a margin on a hundred minimal images.
         error = 0.5 + 2.5 * float(np.ptp(errors, axis=1).max())
         return Estimator(lambda images: self._scores(rough, self._pixels(images)), error)
 

@@ -14,6 +14,7 @@ from laconic.core.errors import LaconicError
 from laconic.core.reductions import AnySetting, is_blank, render
 
 WIDEST_ERROR = 2.0  # an approximation whose margins may be off by more is too rough to steer by
+CAUTION = 2  # estimates are trusted only beyond this many times the largest error that the search has met
 
 Scorer = Callable[[Sequence[Image.Image]], np.ndarray]
 
@@ -100,4 +101,7 @@ class Judge:
             raise CancelledError
         self.evaluations += 1
         for criterion, margins in self.margins.items():
-            margins[setting] = criterion.margin(scores[setting], self.label)
+            margin = criterion.margin(scores[setting], self.label)
+            # Estimates are worse for some photos. One that proves to be far off makes more calls count as close.
+            self._error = max(self._error, CAUTION * abs(margin - margins.get(setting, margin)))
+            margins[setting] = margin

@@ -11,7 +11,7 @@ from PIL import Image
 from classifiers import baselines
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import REDUCTIONS, Setting, rendered_size
-from laconic.core.search.judge import WIDEST_ERROR, Estimator
+from laconic.core.search.judge import WIDEST_ERROR, Criterion, Estimator, Judge
 from laconic.core.search.procedure import Task, search, search_many
 from tests.toys import Hue, assert_promises_kept, noise, softmax
 
@@ -113,3 +113,29 @@ def test_baselines_are_searched_like_any_classifier(name):
     outcome = search(classifier, task)
     assert outcome.minimal
     assert_promises_kept(classifier, task, outcome)
+
+
+class Hopeful:
+    """Right down to 400 pixels, and narrowly wrong below that, where its estimates are narrowly right."""
+
+    def __init__(self, estimated_below, stated_error):
+        self.estimator = Estimator(lambda images: self.probabilities(images, estimated_below), stated_error)
+
+    def probabilities(self, images, below=-0.2):
+        margins = (0.2 if image.width * image.height >= 400 else below for image in images)
+        return np.array([softmax([margin, 0]) for margin in margins])
+
+
+def test_estimates_that_run_high_do_not_make_the_search_try_a_whole_region():
+    classifier, task = Hopeful(estimated_below=0.2, stated_error=1), Task(noise((40, 40)), 0, "crop")
+    outcome = search(classifier, task)
+    assert_promises_kept(classifier, task, outcome)
+    assert outcome.evaluations < 2500  # of some 570,000 boxes in that region
+
+
+def test_estimates_that_prove_worse_than_was_stated_are_trusted_less():
+    judge = Judge(noise((40, 40)), 0, Hopeful(estimated_below=1.5, stated_error=1))
+    first, second = (Setting(0, 0, side, side, 40, 256) for side in (10, 11))
+    assert judge.meets(first, Criterion.CORRECT)
+    assert not judge.truly_meets(first, Criterion.CORRECT)
+    assert not judge.meets(second, Criterion.CORRECT)
