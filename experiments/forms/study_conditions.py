@@ -22,6 +22,14 @@ SPREADS = {
 }
 
 
+class FactorField(forms.ChoiceField):
+    def to_python(self, value: Any) -> str:
+        """In a study's file a factor is typed, perhaps in the letter case of the table that it was imported from."""
+        typed, offered = str(value or ""), [str(choice) for choice, _ in self.widget.choices]
+        alike = (each for each in offered if each.casefold() == typed.casefold())
+        return typed if typed in offered else next(alike, typed)
+
+
 class ConditionsForm(MergingForm, forms.Form):
     link_groups = forms.CharField(
         label="Groups from the link",
@@ -50,7 +58,7 @@ class ConditionsForm(MergingForm, forms.Form):
         ]
         self.shown = min(MOST_FACTORS, len(offered))
         for n in range(MOST_FACTORS):
-            self.fields[f"factor{n}"] = forms.ChoiceField(label=f"Factor {n + 1}", choices=choices, required=False)
+            self.fields[f"factor{n}"] = FactorField(label=f"Factor {n + 1}", choices=choices, required=False)
             self.fields[f"spread{n}"] = forms.ChoiceField(label="Varies", choices=SPREADS, required=False)
         for n, factor in enumerate(study.design_factors):
             self.initial[f"factor{n}"] = _choice(factor.attribute, factor.baseline)

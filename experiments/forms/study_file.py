@@ -67,6 +67,10 @@ SHAPES: dict[str, Any] = {
     "fingerprint": Fingerprint,
     "protocol": dict[str, Any],
 }
+EXAMPLES = {
+    "factors": [{"attribute": "orientation", "baseline": "upright"}],
+    "questions": [{"text": "Which hand do you write with?", "options": ["left", "right"]}],
+}
 MODEL_TYPES = {"BooleanField": bool, "PositiveIntegerField": int, "DecimalField": float, "FloatField": float}
 KEYS = [*dict.fromkeys([*FIELDS, *SHAPES])]
 # The key behind each form field that has another name, by how that name begins.
@@ -158,7 +162,8 @@ def _in_words(key: str, error: Any) -> tuple[str, str]:
         hint = " Move it above the first line that begins with [." if error["loc"][-1] in KEYS else ""
         return place, f"There is no such setting here.{hint}"
     otherwise = f' or "{word_for_blank(key)}"' if _may_be_blank(key) else ""
-    return place, f"{error['msg']}{otherwise}, not {error['input']!r:.60}."
+    example = f" For example: {EXAMPLES[key]}" if key in EXAMPLES else ""
+    return place, f"{error['msg']}{otherwise}, not {error['input']!r:.60}.{example}"
 
 
 def _new_draft(design: dict[str, Any], user: Any, owner: Any) -> Study:
@@ -208,7 +213,17 @@ def _as_typed(design: dict[str, Any], user: Any, draft: Study) -> dict[str, Any]
 
 
 def _form_problems(form: forms.BaseForm) -> list[tuple[str, str]]:
-    return [(_key_of(name), str(error)) for name, errors in form.errors.items() for error in errors]
+    return [
+        (_key_of(name), f"{error}{_choices(form, name)}") for name, errors in form.errors.items() for error in errors
+    ]
+
+
+def _choices(form: forms.BaseForm, name: str) -> str:
+    """A page shows them in a menu, and a file does not."""
+    if not form.has_error(name, "invalid_choice"):
+        return ""
+    values = [str(value) for value, _ in form.fields[name].widget.choices if value != ""]
+    return f" They are: {', '.join(values) or 'none'}."
 
 
 def _key_of(name: str) -> str:

@@ -5,6 +5,7 @@ import pytest
 from experiments.domain.design.layout import draw_photos
 from experiments.domain.design.readiness import assess
 from experiments.domain.design.studies import copy_study, open_study
+from experiments.forms.study_file import draft_from
 from tests.conditions import ORIENTATION, factor, inversion_study, versions
 from tests.factories import CLASSES, make_collection, make_photo, make_user
 from tests.pages import OpenForm
@@ -109,3 +110,8 @@ def test_factors_that_are_not_crossed_get_a_warning():
             photo.delete()
     study = inversion_study(opened=False, collection=collection, factors=[factor(), factor("light", "day")])
     assert any("No photo has light “night”, orientation “inverted”" in note for note in assess(study).notes)
+
+
+def test_a_file_names_a_factor_in_any_letter_case():
+    design = {"name": "Typed", "collection": versions().name, "factors": [factor("Orientation", "UPRIGHT")]}
+    assert draft_from(design, None).factors == [factor()]

@@ -147,6 +147,8 @@ def test_the_usual_trials_fit_the_photos_that_the_file_asks_for(photos):
         ({"name": None}, "name: "),
         ({"kind": "Ladder"}, "kind: Give one of ladder, steered"),
         ({"platform": "mturk"}, "platform: Select a valid choice. mturk"),
+        ({"platform": "mturk"}, "They are: link, prolific"),
+        ({"factors": ["side"]}, "For example: [{'attribute'"),
         ({"reductions": ["blurr"]}, "reductions: Select a valid choice. blurr"),
         ({"reductions": "blur"}, "reductions: Input should be a valid list"),
         ({"bonus_per_100_points": float("nan")}, "bonus_per_100_points: "),
