@@ -18,6 +18,12 @@ let offset = null; // from the square's centre to the dot's, while it moves
 
 const showCard = () => form.style.setProperty("--card", `${slider.value}px`);
 
+// On a phone the card grows past the bottom of the window. The slider must stay in view too.
+function scrollToCard() {
+  const hidden = part("card").getBoundingClientRect().bottom + 8 - innerHeight;
+  if (hidden > 0) scrollBy(0, Math.min(hidden, slider.getBoundingClientRect().top));
+}
+
 function matchCard(event) {
   measuredOn = screenNow();
   for (const [name, value] of Object.entries(measuredOn)) form.elements[name].value = value;
@@ -26,6 +32,7 @@ function matchCard(event) {
   [part("card-step").hidden, part("blind-spot-step").hidden] = [true, false];
   form.style.setProperty("--dot", `${cm(DOT_CM)}px`);
   waitForStart();
+  scrollTo(0, 0);
 }
 
 function waitForStart() {
@@ -81,6 +88,7 @@ function press() {
 
 showCard();
 slider.addEventListener("input", showCard);
+slider.addEventListener("change", scrollToCard);
 for (const button of form.querySelectorAll("[data-nudge]")) {
   button.addEventListener("click", () => {
     slider.valueAsNumber += Number(button.dataset.nudge);

@@ -108,9 +108,14 @@ def test_a_picture_that_cannot_fit_begins_no_trial_and_leads_to_the_exit(open_ta
     assert not study.sessions.get().trials.exists()
 
 
-def test_a_dot_that_never_vanishes_stops_at_the_edge(open_tab):
-    page = arrive(open_tab, make_study(real_size=5), size=(360, 740)).page
-    match_card(page, 40)
+def test_a_phone_shows_the_whole_card_asks_to_be_turned_and_stops_the_dot_at_its_edge(open_tab):
+    page = arrive(open_tab, make_study(real_size=5), size=(360, 640), is_mobile=True, has_touch=True).page
+    page.wait_for_url("**/measure/")
+    page.get_by_label("Size of the card").fill("470")
+    for part in (page.locator("#card"), page.get_by_label("Size of the card")):
+        expect(part).to_be_in_viewport(ratio=0.99)
+    page.get_by_role("button", name="It matches").tap()
+    expect(page.get_by_text("Turn your phone sideways")).to_be_in_viewport()
     page.keyboard.press("Space")
     expect(page.get_by_text("The dot reached the edge.")).to_be_visible(timeout=20_000)
     assert not Measurement.objects.exists()
