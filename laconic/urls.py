@@ -4,6 +4,7 @@ from django.urls import include, path
 handler400 = "experiments.views.base.errors.bad_request"
 handler500 = "experiments.views.base.errors.server_error"
 
+# The HTTP API's addresses are in experiments/views/api/urls.py, which is loaded at their first use.
 urlpatterns = [
     path("", include("experiments.views.play.game")),
     path("", include("experiments.views.play.joining")),
@@ -12,7 +13,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("", include("experiments.views.base.accounts")),
     path("", include("experiments.views.base.tokens")),
-    path("", include("experiments.views.api.urls")),
     path("", include("experiments.views.base.health")),
     path("", include("experiments.views.base.images")),
     path("", include("experiments.views.results.page")),

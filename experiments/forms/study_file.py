@@ -16,7 +16,6 @@ from django.contrib.auth.models import User
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.db import transaction
 from django.utils.text import normalize_newlines
-from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from classifiers.baselines import BASELINES
@@ -138,6 +137,8 @@ def _is_blank(key: str, value: Any) -> bool:
 
 
 def _type_problems(key: str, value: Any) -> list[tuple[str, str]]:
+    from pydantic import TypeAdapter, ValidationError  # slow to import, and the site starts without it
+
     if key not in KEYS:
         close = get_close_matches(key[:100].lower(), KEYS, 1)
         return [(key[:100], "There is no such setting." + "".join(f" Did you mean {each}?" for each in close))]

@@ -106,7 +106,7 @@ client.force_login(make_user(admin=True))
 tabs = ["", "settings/", "participants/", "results/", "gallery/", "export/", "challenge/"]
 for path in ["/join/test/", "/studies/new/", "/classes/", "/admin/", *(f"/studies/test/{tab}" for tab in tabs)]:
     assert client.get(path).status_code == 200, path
-assert "torch" not in sys.modules
+assert not {"torch", "ninja", "pydantic"} & set(sys.modules)
 """)
     imported = site.attempt("python", "-X", "importtime", "-m", "laconic", "--help").stderr
     assert "click" in imported

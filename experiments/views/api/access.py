@@ -11,6 +11,8 @@ from experiments.models import Study
 
 OPERATIONS = "/api/v1/"
 SCHEMA = "/api/openapi.json"
+# Loaded at the API's first use, since django-ninja would add half to the time that the site takes to start.
+URLS_WITH_API = "experiments.views.api.urls"
 
 
 class PersonalTokens:
@@ -22,6 +24,8 @@ class PersonalTokens:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
+        if request.path_info.startswith("/api/"):
+            request.urlconf = URLS_WITH_API
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         has_token = scheme.lower() == "bearer"
         if not (request.path_info.startswith(OPERATIONS) or (has_token and request.path_info == SCHEMA)):

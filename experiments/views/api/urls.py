@@ -1,11 +1,11 @@
-"""The HTTP API, and the page that describes it."""
+"""The addresses that a request under /api/ sees: the HTTP API's, and the site's own."""
 
 from importlib.metadata import version
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
-from django.urls import path
-from django.views.generic import TemplateView
+from django.urls import include, path
 from ninja import NinjaAPI, Router, Schema
 from ninja.security import HttpBearer
 
@@ -51,7 +51,4 @@ for tag, router in {
 }.items():
     api.add_router("v1", router, tags=[tag])
 
-urlpatterns = [
-    path("api/", TemplateView.as_view(template_name="account/api.html"), name="api_page"),
-    path("api/", api.urls),
-]
+urlpatterns = [path("", include(settings.ROOT_URLCONF)), path("api/", api.urls)]

@@ -1,4 +1,4 @@
-"""The page on which a researcher makes and revokes personal tokens."""
+"""The page on which a researcher makes and revokes personal tokens, and the one that describes their API."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
+from django.views.generic import TemplateView
 
 from experiments.domain.base.tokens import LONGEST_NAME, create_token
 from experiments.models import ApiToken
@@ -39,4 +40,5 @@ def revoke(request: HttpRequest, pk: int) -> HttpResponse:
 urlpatterns = [
     path("tokens/", tokens, name="tokens"),
     path("tokens/<int:pk>/revoke/", revoke, name="revoke_token"),
+    path("api/", TemplateView.as_view(template_name="account/api.html"), name="api_page"),
 ]

@@ -28,6 +28,7 @@ from experiments.domain.design.studies import set_status
 from experiments.domain.play.assignment import next_trial
 from experiments.domain.publishing import challenges, publicity
 from experiments.models import Import, Photo, Study
+from experiments.views.api.access import URLS_WITH_API
 from experiments.views.api.urls import api
 from tests.factories import join, make_study, make_user, play, run_jobs
 
@@ -71,7 +72,7 @@ class Forms(HTMLParser):
 
 def routes(patterns=None, prefix=""):
     """Each as a %-template and the names of its parts."""
-    for entry in get_resolver().url_patterns if patterns is None else patterns:
+    for entry in get_resolver(URLS_WITH_API).url_patterns if patterns is None else patterns:
         pattern = prefix + entry.pattern.regex.pattern.lstrip("^")
         if isinstance(entry, URLResolver):
             yield from routes(entry.url_patterns, pattern)

@@ -16,6 +16,7 @@ from experiments.domain.base.tokens import create_token
 from experiments.domain.play import enrolment
 from experiments.domain.publishing import challenge_files, challenges
 from experiments.models import Import
+from experiments.views.api.access import URLS_WITH_API
 from tests.factories import make_collection, make_study, make_user, play, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -39,7 +40,7 @@ class Route(NamedTuple):
 
 
 def routes(patterns=None, prefix=""):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+    for pattern in get_resolver(URLS_WITH_API).url_patterns if patterns is None else patterns:
         shape = prefix + simplify_regex(str(pattern.pattern)).removeprefix("/")
         if hasattr(pattern, "url_patterns"):
             yield from routes(pattern.url_patterns, shape)
