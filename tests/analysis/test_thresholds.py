@@ -34,6 +34,21 @@ def test_the_fit_is_as_likely_as_a_general_optimisers(seed):
     assert cost(psychometric.fit(x, hits, trials, CHANCE, (x[0], x[-1]))) <= theirs.fun + 1e-2
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_a_fit_to_few_trials_is_followed_to_its_peak(seed):
+    luck, x = np.random.default_rng(seed), np.linspace(0, 1, 5)
+    trials = np.full(len(x), 5.0)
+    hits = luck.binomial(5, psychometric.accuracy_at(x, psychometric.Curve(0.5, 10, 0.9), 1 / 3)).astype(float)
+
+    def cost(values):
+        p = psychometric.accuracy_at(x, psychometric.Curve(*values), 1 / 3)
+        return -(hits * np.log(p) + (trials - hits) * np.log1p(-p)).sum()
+
+    ours = psychometric.fit(x, hits, trials, 1 / 3, (0, 1))
+    theirs = optimize.minimize(cost, ours, bounds=[(-0.5, 1.5), (2, 24), (0.34, 1 - 1e-6)], tol=1e-13)
+    assert ours.midpoint == pytest.approx(theirs.x[0], abs=1e-3)
+
+
 def test_a_threshold_and_a_ratio_are_recovered():
     scale, amounts, answers, clusters = crowd()
     people, machine = (scale.features(amounts, answers(midpoint)) for midpoint in (8, 20))

@@ -3,6 +3,8 @@
 import os
 import shutil
 import subprocess
+from itertools import groupby
+from statistics import pstdev
 
 import pytest
 from selenium import webdriver
@@ -12,6 +14,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 from experiments.models import Action, Session, Trial
+from tests.browser.test_exposure import WATCH, brief_study
 from tests.factories import make_study
 from tests.services import missing
 
@@ -108,3 +111,35 @@ def test_a_whole_session(request, live_server, engine):
     assert Session.objects.values_list("platform_id", "status", "answers").get() == ("p1", "completed", ["No"])
     assert list(Trial.objects.order_by("position").values_list("outcome", "step")) == [("right", 2), ("gave_up", 1)]
     assert set(Action.objects.values_list("display_size", flat=True)) == {512}
+
+
+@pytest.mark.filterwarnings("ignore:setting remote_server_addr")
+@pytest.mark.parametrize("engine", ["firefox", "webkit"])
+def test_a_brief_picture_and_its_mask(request, live_server, engine):
+    study, driver = brief_study(feedback=False), request.getfixturevalue(engine)
+    driver.set_window_size(1300, 900)
+    driver.get(f"{live_server.url}/join/{study.link}/")
+    visitor = Visitor(driver)
+    visitor.see("#welcome [value=playing]").click()
+    visitor.until(lambda d: "Ready?" in visitor.see("#missed").text)
+    driver.execute_script(WATCH)
+    ActionChains(driver).pause(0.35).send_keys(" ").perform()
+    visitor.see("[data-phase=playing]")
+    visitor.until(lambda d: d.execute_script("return paints.at(-1)[1]") == "grey")
+    runs = [(what, next(own)[0]) for what, own in groupby(driver.execute_script("return paints"), lambda p: p[1])]
+    assert [what for what, _ in runs] == ["grey", "frame", "mask", "grey"]
+    assert driver.execute_script("return frame.width") == 1
+    greys = driver.execute_script("return [...mask.getContext('2d').getImageData(0, 0, 256, 256).data]")[::4]
+    assert pstdev(greys) == pytest.approx(55, abs=5)
+
+    driver.refresh()  # which buys no second look, and does not cost the answer
+    visitor.until(lambda d: "Ready?" in visitor.see("#missed").text)
+    driver.execute_script(WATCH)
+    ActionChains(driver).pause(0.35).send_keys(" ").perform()
+    visitor.see("[data-phase=playing]")
+    assert driver.execute_script("return paints.every((paint) => paint[1] === 'grey')")
+    visitor.press("lion" + Keys.ENTER)
+    trial = visitor.until(lambda d: Trial.objects.filter(answer="lion").first())
+    assert trial.shown_ms == pytest.approx(runs[2][1] - runs[1][1], abs=1.1)  # these two round their clocks to 1 ms
+    assert trial.shown_ms > 200 - trial.display_frame_ms
+    assert trial.missed_exposure == (abs(trial.shown_ms - 200) > min(trial.display_frame_ms, 34))

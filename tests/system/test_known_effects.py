@@ -19,6 +19,7 @@ for name, table in tables(study_data(study), list(splits.splits_of(study)), spli
 def simulate(site, design, *options):
     site.python(
         "from tests.conditions import inversion_study, versions\n"
+        "from tests.factories import play\n"
         f"inversion_study(opened=False, slug='test', name='Test', collection=versions(8), {design})"
     )
     site.listen(site.port, "laconic", "serve", "--port", str(site.port), "--no-worker")
@@ -43,6 +44,15 @@ def test_at_fixed_levels_between_people(site):
     design = "is_between=True, kind='fixed', reductions=['contrast'], trials_per_person=24"
     simulate(site, design, "--participants", "40", "--accuracy", "0.97", "--effect", "orientation:inverted=3")
     assert 1 < contrast(site, 1)["contrast_low"] < 3 * 1.1 and contrast(site, 1)["contrast_high"] > 3 / 1.1
+
+
+def test_in_a_cross_test_where_the_ratio_divides_accuracy(site):
+    source = "play(inversion_study(collection=versions(8), trials_per_person=24), steps=4).study"
+    design = f"kind='cross_test', source={source}, origins=['people'], trials_per_person=12"
+    simulate(site, design, "--participants", "40", "--effect", "inverted=2")
+    found = contrast(site, 1)
+    assert found["finding"] == "lower" and found["contrast"] == pytest.approx(0.8 / 2 - 0.8, abs=0.15)
+    assert found["accuracy"] == pytest.approx(0.4, abs=0.12)
 
 
 def test_bots_get_past_screening_and_measuring_and_answer_what_is_required(site):

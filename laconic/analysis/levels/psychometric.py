@@ -17,8 +17,16 @@ LEAST_SLOPE = 2
 # Over the usual gap between levels. This rises from 5% to 95% within one gap, and the data can show nothing steeper.
 MOST_SLOPE = 6
 LEAST_HEIGHT = 0.01
-MOST_ROUNDS = 25
-SETTLED = 1e-4  # a gain in log likelihood that is too small to go on for
+
+
+class Effort(NamedTuple):
+    rounds: int
+    settled: float  # a gain in log likelihood that is too small to go on for
+
+
+# With few trials the peak is a long, nearly flat ridge, on which a quick fit can stop well short. That
+# does no harm to the spread of many resamples, but a single fit is the one that is reported.
+FOR_ONE, FOR_MANY = Effort(rounds=500, settled=1e-14), Effort(rounds=25, settled=1e-4)
 
 # Each fit starts from the best of these, since the likelihood may have more than one peak.
 _STARTS = np.array(
@@ -66,7 +74,8 @@ def _likelihood(accuracies: Floats, hits: Floats, misses: Floats) -> Floats:
 def _climb(x: Floats, hits: Floats, misses: Floats, chance: float, fits: Floats, most: Floats) -> Floats:
     """Damped Fisher scoring within the limits. scipy's optimisers take one fit at a time, which is far slower."""
     damping, going = np.full(len(fits), 0.01), np.arange(len(fits))
-    for _ in range(MOST_ROUNDS):
+    effort = FOR_ONE if len(fits) == 1 else FOR_MANY
+    for _ in range(effort.rounds):
         own, right, wrong = fits[going], hits[going], misses[going]
         p, rise = _accuracies(x, own, chance)
         steepness = (1 - chance) * own[:, 2:] * np.exp(own[:, 1:2]) * rise * (1 - rise)
@@ -81,6 +90,6 @@ def _climb(x: Floats, hits: Floats, misses: Floats, chance: float, fits: Floats,
         gain = _likelihood(_accuracies(x, tried, chance)[0], right, wrong) - _likelihood(p, right, wrong)
         fits[going[gain > 0]] = tried[gain > 0]
         damping[going] *= np.where(gain > 0, 0.3, 10)
-        if not (going := going[np.abs(gain) > SETTLED]).size:
+        if not (going := going[np.abs(gain) > effort.settled]).size:
             break
     return fits

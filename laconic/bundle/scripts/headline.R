@@ -71,10 +71,18 @@ threshold <- function(judged, frames, chance) {
     p <- chance + (1 - chance) * fit[3] * plogis(exp(fit[2]) * (x - fit[1]))
     -sum(hits * log(p) + (count - hits) * log1p(-p))
   }
+  gradient <- function(fit) { # exact, since with few trials the misfit is too flat for the optimiser's own estimate
+    rise <- plogis(exp(fit[2]) * (x - fit[1]))
+    p <- chance + (1 - chance) * fit[3] * rise
+    steepness <- fit[3] * exp(fit[2]) * rise * (1 - rise)
+    (1 - chance) * colSums(cbind(-steepness, steepness * (x - fit[1]), rise) * ((count - hits) / (1 - p) - hits / p))
+  }
   upper <- c(1.5, log(6 / median(diff(x))), 1 - 1e-6)
   slopes <- pmin(log(c(3, 6, 12, 25, 50)), upper[2])
   grid <- unname(as.matrix(expand.grid(seq(-0.3, 1.3, 0.1), slopes, c(0.1, 0.3, 0.5, 0.7, 0.85, 0.97))))
-  fit <- nlminb(grid[which.min(apply(grid, 1, misfit)), ], misfit, lower = c(-0.5, log(2), 0.01), upper = upper)$par
+  start <- grid[which.min(apply(grid, 1, misfit)), ]
+  lower <- c(-0.5, log(2), 0.01)
+  fit <- optim(start, misfit, gradient, method = "L-BFGS-B", lower = lower, upper = upper, control = list(factr = 1))$par
   list(
     threshold = exp(shown[1] + min(max(fit[1], 0), 1) * diff(shown)),
     bound = if (fit[1] < 0) "at_most" else if (fit[1] > 1) "at_least" else "",

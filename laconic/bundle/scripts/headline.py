@@ -73,10 +73,20 @@ def threshold(judged: pd.DataFrame, frames: pd.DataFrame, chance: float) -> tupl
         p = chance + (1 - chance) * fit[2] * special.expit(np.exp(fit[1]) * (x - fit[0]))
         return float(-hits @ np.log(p) - (count - hits) @ np.log1p(-p))
 
+    def gradient(fit: Any) -> Any:
+        """Exact, since with few trials the misfit is too flat for the optimiser's own estimate."""
+        rise = special.expit(np.exp(fit[1]) * (x - fit[0]))
+        p, steepness = chance + (1 - chance) * fit[2] * rise, fit[2] * np.exp(fit[1]) * rise * (1 - rise)
+        return (
+            (1 - chance)
+            * np.stack([-steepness, steepness * (x - fit[0]), rise])
+            @ ((count - hits) / (1 - p) - hits / p)
+        )
+
     limits = optimize.Bounds([-0.5, np.log(2), 0.01], [1.5, np.log(6 / np.median(np.diff(x))), 1 - 1e-6])
     grid = product(np.linspace(-0.3, 1.3, 17), np.log([3, 6, 12, 25, 50]), [0.1, 0.3, 0.5, 0.7, 0.85, 0.97])
     start = min(np.clip(list(grid), limits.lb, limits.ub), key=misfit)
-    midpoint, _, height = optimize.minimize(misfit, start, bounds=limits, tol=1e-12).x
+    midpoint, _, height = optimize.minimize(misfit, start, jac=gradient, bounds=limits, tol=1e-15).x
     bound = "at_most" if midpoint < 0 else "at_least" if midpoint > 1 else ""
     return np.exp(least + np.clip(midpoint, 0, 1) * (most - least)), bound, chance + (1 - chance) * height
 

@@ -86,7 +86,7 @@ def test_the_thresholds_and_their_factor(tmp_path, people, reductions):
     sites = result(study, "thresholds")
     assert sites["factor"].notna().any() == (people >= 5) and sites["bound"].isna().any()
     for own in printed(study, tmp_path):
-        assert_agree(own, sites, rtol=0.01)  # each has its own optimiser
+        assert_agree(own, sites, rtol=0.005)  # each has its own optimiser
 
 
 def test_a_cross_tests_accuracies(tmp_path):
