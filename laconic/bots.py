@@ -129,12 +129,14 @@ class Bot:
         if (sight := self.habits.sight) and state["cell"] in sight.ladders:
             return sight.plan(state["cell"], self.care, self.classes, self.luck)
         step, throw = max(1, round(state["last_step"] * self.luck.betavariate(3, 3))), self.luck.random()
-        need = math.inf
+        need, accuracy = math.inf, self.habits.accuracy - self.habits.gap * (state["cell"] in self.habits.descendants)
         if (effect := self.habits.effect) and state["cell"] in effect.cells:
-            step, throw, need = self._under(effect, state)
+            if state["last_step"] or "height" in state:
+                step, throw, need = self._under(effect, state)
+            else:  # a cross-test's image is what it is, so the effect is on accuracy
+                accuracy /= effect.ratio(state["cell"], self.groups)
         elif "height" in state:  # a fixed level
             throw = self._throw_at(self.luck.random() < 1 / (1 + math.exp(-STEEPNESS * (state["height"] - 0.5))))
-        accuracy = self.habits.accuracy - self.habits.gap * (state["cell"] in self.habits.descendants)
         if sight or throw < accuracy:  # no classifier scores practice or catch trials
             return Plan(step, state["label"], need)
         wrong = [name for name in self.classes if name != state["label"]]
@@ -146,8 +148,6 @@ class Bot:
         if "height" in state:
             threshold = effect.need(cell, self.groups, self.keenness, 0.5)
             return 0, self._throw_at(effect.sees(cell, threshold, self.luck)), math.inf
-        if not state["last_step"]:  # a cross-test's image is what it is, so the effect is on accuracy
-            return 0, self.luck.random() * effect.ratio(cell, self.groups), math.inf
         need = effect.need(cell, self.groups, self.keenness, self.luck.betavariate(3, 3))
         if len(state["moves"]) > 1:
             return state["last_step"], self.luck.random(), need
