@@ -1,12 +1,12 @@
 import hashlib
 import json
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from experiments.models import Study
 from laconic.cli import main
+from tests.docs.examples import EXAMPLES
 from tests.factories import make_collection, make_study, make_user, play
 
 pytestmark = pytest.mark.django_db
@@ -47,8 +47,7 @@ def test_a_studys_life_from_a_short_file():
 
 
 def test_the_manuals_short_file_opens():
-    manual = (Path(__file__).parents[2] / "docs" / "study-files.md").read_text()
-    text = manual.partition("```toml")[2].partition("```")[0]
+    (text,) = (example.code for example in EXAMPLES if example.file == "blur.toml")
     run("open", run("create", "-", "--collection", make_collection().name, text=text).stdout.strip())
     assert Study.objects.get().exclusion_rules["failed_catch_trials"] == {"failed_catch_share": 0.5}
 

@@ -11,11 +11,10 @@ from PIL import Image
 from laconic.api import LaconicError, connect
 from laconic.bundle.verify import verify
 from tests import sighted
+from tests.docs.examples import NOTEBOOK
 from tests.factories import CLASSES
-from tests.system.site import ROOT, Site
+from tests.system.site import Site
 
-MANUAL = (ROOT / "docs" / "python.md").read_text().partition("## A site from a notebook")[2]
-EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 FILL_THE_STUDY = """
 from experiments.domain.play.capacity import is_full
 from tests.factories import Study, play
@@ -58,7 +57,7 @@ def test_the_manuals_examples(server, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("LACONIC_TOKEN", server.token)
     write_photos(tmp_path / "photos", CLASSES)
     seen = {}
-    for example in EXAMPLES:
+    for example in (each.code for each in NOTEBOOK):
         if "study.watch" in example:
             server.python(FILL_THE_STUDY)
         exec(example.replace("https://laconic.example.org", server.url).replace("resnet18.a1_in1k", "keen"), seen)

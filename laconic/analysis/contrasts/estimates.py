@@ -1,4 +1,4 @@
-"""The contrast of one condition with the baseline, in each kind of study. docs/method.md states the rules."""
+"""The contrast of one condition with the baseline, in each kind of study. docs/statistics.md has the rules."""
 
 from typing import NamedTuple
 

@@ -2,17 +2,14 @@
 
 import re
 import runpy
-from pathlib import Path
 
 import click
 import pytest
 
 from laconic.cli import main
 from laconic.files.datasets import find_photos, on_disk
+from tests.docs.examples import FENCED, PAGES, ROOT
 
-ROOT = Path(__file__).parent.parent
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-FENCED = re.compile(r"^ *```.*?^ *```", re.MULTILINE | re.DOTALL)
 SPAN = re.compile(r"`([^`]+)`")
 OPTION = re.compile(r"(?<![\w-])--?[a-z][\w-]*")
 # The words up to the end of a line, a comment or a pipe.
@@ -45,9 +42,8 @@ def commands_under(command):
 
 def unknown_words(text):
     """In code, the commands and options that `laconic` lacks. An option that stands alone may be any program's."""
-    prose = FENCED.sub("", text)
-    spans = [" ".join(span.split()) for span in SPAN.findall(prose)]
-    code = "\n".join([*FENCED.findall(text), *re.findall(r"^    .*", prose, re.MULTILINE), *spans])
+    spans = [" ".join(span.split()) for span in SPAN.findall(FENCED.sub("", text))]
+    code = "\n".join([*(block["code"] for block in FENCED.finditer(text)), *spans])
     for line in INVOCATION.findall(code.replace("\\\n", " ")):
         command, words = main, line.split()
         if words[0] == "test":  # ./run's own, which hands its options to pytest
@@ -59,7 +55,6 @@ def unknown_words(text):
     anywhere = set().union(*map(options_of, commands_under(main)))
     for script in ROOT.glob("benchmarks/**/*.py"):
         anywhere.update(OPTION.findall(script.read_text("utf-8")))
-    anywhere.add("--bind")  # gunicorn's
     yield from (span for span in spans if span.startswith("--") and not anywhere.issuperset(OPTION.findall(span)))
 
 
@@ -67,10 +62,11 @@ def unknown_words(text):
 def test_links_and_commands_exist(page):
     text = page.read_text("utf-8")
     assert not [*broken_links(text, page), *unknown_words(text)]
+    assert "\n\n    " not in FENCED.sub("```", text), "Put code in a fenced block, so that test_examples.py runs it."
 
 
 def test_the_checks_notice_what_is_wrong():
-    links = "[a](nowhere.md) [b](#nowhere) [c](docs/method.md#nowhere) [d](docs/method.md#comparing)"
+    links = "[a](nowhere.md) [b](#nowhere) [c](docs/method.md#nowhere) [d](docs/method.md#measures)"
     assert len(list(broken_links(links, ROOT / "README.md"))) == 3
     commands = "`laconic fly` `./run study fly` `laconic serve --fly` `--fly` `laconic serve --port 1` `--port`"
     assert len(list(unknown_words(commands))) == 4
