@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from laconic.analysis.terms import CONTRASTS
 from laconic.cli.output import refuse_to_overwrite
 from laconic.cli.site import find_study, open_site, work_through
 from laconic.core.errors import LaconicError
@@ -27,7 +26,8 @@ def command(slug: str, out: Path | None, overwrite: bool, classify: bool) -> Non
 
     It needs no running site or worker, and waits for no search."""
     open_site()
-    from experiments.domain.results import completeness, reports
+    from experiments.domain.results import completeness
+    from experiments.domain.results.summary import summary
 
     study = find_study(slug)
     if study.is_draft:
@@ -37,13 +37,7 @@ def command(slug: str, out: Path | None, overwrite: bool, classify: bool) -> Non
         raise LaconicError(f"{out} holds results already. Choose another folder, or add --overwrite.")
     out.mkdir(parents=True, exist_ok=True)
     report = _compute(study, classify)
-    answers = (
-        reports.answers(study, report).items() if report.facts["is_paired"] or study.traits.has_fixed_levels else []
-    )
-    answer = "".join(f"{reduction.capitalize()}: {' '.join(sentences)}\n" for reduction, sentences in answers)
-    for title, sentences in reports.gap_answers(study, report).items():
-        answer += f"{title}: {' '.join(sentences)}\n"
-    answer += "".join(_contrasts(study, report))
+    answer = summary(study, report)
     click.echo(answer, nl=False)  # before the figures, which take most of the time
     click.echo(f"Drawing {len(report.facts['figures'])} figures…", err=True)
     files = dict(_files(study, report)) | ({"answer.txt": answer.encode()} if answer else {})
@@ -54,17 +48,6 @@ def command(slug: str, out: Path | None, overwrite: bool, classify: bool) -> Non
     for gap in completeness.gaps(study):
         click.echo(f"Unfinished: {gap}", err=True)
     click.echo(f"Wrote {len(files)} files to {out}.", err=True)
-
-
-def _contrasts(study: "Study", report: "Report") -> Iterator[str]:
-    from experiments.domain.results import reports, splits
-
-    for split in report.facts["splits"]:
-        name = f"{CONTRASTS}-{split['number']}"
-        if worded := splits.worded(study, report.facts["names"], split, reports.tables(report, [name]).get(name, [])):
-            yield f"\nBy {split['title']}, against “{split['baseline']}” ({name}.csv):\n"
-        for images, paragraphs in worded:
-            yield from (f"{images[:1].upper()}{images[1:]}: {paragraph}\n" for paragraph in paragraphs)
 
 
 def _compute(study: "Study", classify: bool) -> "Report":

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from laconic.analysis.terms import split_name
 from laconic.bundle.table import TEXT
 from laconic.client import frames
 from laconic.client.connection import Connection, polling
@@ -126,11 +127,10 @@ class Results:
     def __init__(self, connection: Connection, study_path: str, state: dict[str, Any]) -> None:
         self._connection, self._path = connection, study_path
         self.tables, self.figures = state["tables"], state["figures"]
-        self.answers, self.methods = state["answers"], state["methods"]
+        self.answers, self.summary, self.methods = state["answers"], state["summary"], state["methods"]
 
     def __repr__(self) -> str:
-        answers = [f"{reduction.capitalize()}: {' '.join(sentences)}" for reduction, sentences in self.answers.items()]
-        return "\n".join([*answers, f"Tables: {', '.join(self.tables) or 'none yet'}"])
+        return f"{self.summary}\nTables: {_listed(self.tables)}".lstrip()
 
     def __iter__(self) -> Any:
         return iter(self.tables)
@@ -150,8 +150,15 @@ class Results:
 def _one_of(name: str, names: list[str], what: str) -> str:
     by_plain_name = {each.lower(): each for each in names}
     if not (found := by_plain_name.get(name.strip().lower().removesuffix(".csv"))):
-        raise LaconicError(f"This study has no {what} “{name}”. It has: {', '.join(names) or 'none yet'}.")
+        raise LaconicError(f"This study has no {what} “{name}”. It has: {_listed(names)}.")
     return found
+
+
+def _listed(names: list[str]) -> str:
+    """A result comes in each measure, and with and without blank-like images. That makes too many names to read."""
+    plain = ", ".join(dict.fromkeys(split_name(name)[0] for name in names))
+    endings = ", ".join(sorted({split_name(name)[1] for name in names} - {""}))
+    return f"{plain}. Some also end in: {endings}" if endings else plain or "none yet"
 
 
 def _save(connection: Connection, address: str, path: Path, **query: Any) -> Path:

@@ -13,6 +13,7 @@ from experiments.domain.base import jobs
 from experiments.domain.results import completeness, reports
 from experiments.domain.results.export.bundle import bundle_chunks, bundle_file_name
 from experiments.domain.results.export.tables import tables_of
+from experiments.domain.results.summary import summary, who_needs_less
 from experiments.models import Report, Study
 from experiments.views.api.access import visible_study
 from experiments.views.base.downloads import attachment, streamed_attachment
@@ -51,6 +52,7 @@ class Results(Schema):
     tables: list[str] = []
     figures: list[str] = []
     answers: dict[str, list[str]] = Field(default={}, description="For each reduction, who needs less.")
+    summary: str = Field(default="", description="Those answers, the recognition gap and every contrast, in sentences.")
     methods: str = ""
 
 
@@ -100,9 +102,8 @@ def results(request: HttpRequest, slug: str) -> Results:
     )
     if report:
         found.as_of, found.tables, found.figures = report.as_of, report.facts["tables"], report.facts["figures"]
+        found.answers, found.summary = who_needs_less(study, report), summary(study, report)
         found.methods = reports.methods(study, report)
-        if report.facts["is_paired"] or study.traits.has_fixed_levels:
-            found.answers = reports.answers(study, report)
     return found
 
 

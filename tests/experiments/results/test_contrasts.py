@@ -17,6 +17,7 @@ from experiments.models.trials import new_token
 from laconic.cli import results as results_command
 from laconic.core.factors import values_of
 from tests.conditions import inversion_study
+from tests.experiments.api.test_api_roles import API, caller
 from tests.factories import act, join, make_user, play, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -88,6 +89,7 @@ def test_a_factor_splits_the_page_the_files_the_methods_and_the_command(client, 
     monkeypatch.setattr(reports, "draw", lambda *_: b"")
     printed = CliRunner().invoke(results_command.command, [study.slug, "-o", tmp_path / "out"]).stdout
     assert "By orientation, against “upright” (contrasts-1.csv):\nResolution: Inverted, people need " in printed
+    assert caller(study.members.get()).get(f"{API}studies/{study.slug}/results").json()["summary"] == printed
 
 
 def test_groups_come_from_the_link_and_from_answers_which_may_come_late(client):
