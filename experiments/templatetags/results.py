@@ -8,13 +8,13 @@ from django import template
 from django.template import Context
 from django.template.loader import render_to_string
 from django.utils.html import format_html
-from django.utils.text import get_text_list
 
 from experiments.domain.results import reports
 from experiments.templatetags.figures import percent
 from laconic.analysis.answer import times
 from laconic.analysis.terms import KNOWS, METHOD_NAMES, ONE_COMPARISON, ONE_CURVE, SEARCHES, in_measure
 from laconic.core.reductions.measures import RATIO
+from laconic.core.words import listed
 
 register = template.Library()
 
@@ -122,6 +122,4 @@ def figure(context: Context, content: str, name: str, title: str) -> str:
     return render_to_string("results/figure.html", own) if own["is_there"] else ""
 
 
-@register.filter
-def listed(names: list[str]) -> str:
-    return get_text_list(names, "and")
+register.filter(listed)

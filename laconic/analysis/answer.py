@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from laconic.core.matched import FEWEST
+from laconic.core.words import listed
 
 Row = Mapping[str, Any]  # of the table `comparison`, with None for what is undefined
 
@@ -80,10 +81,6 @@ def _factors(rows: Sequence[Row], is_first: bool) -> str:
 
 def _names(rows: Sequence[Row]) -> str:
     return listed([row["name"] for row in rows])
-
-
-def listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def _s(verb: str, rows: Sequence[Row]) -> str:

@@ -8,7 +8,8 @@ from classifiers.mapping import ClassMapping
 from classifiers.options import Options
 from classifiers.protocol import TraceableClassifier
 from laconic.bundle.codebook.machines import CHAT_REPLIES, PROMPTS
-from laconic.bundle.reading import Folder, Row, member, read_rows
+from laconic.bundle.reading import Folder, member, read_rows
+from laconic.bundle.table import Row
 from laconic.core.errors import LaconicError
 
 

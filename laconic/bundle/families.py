@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from laconic.bundle.reading import Row, setting_of
+from laconic.bundle.reading import setting_of
+from laconic.bundle.table import Row
 from laconic.core.descendants import descendants, split_origin
 from laconic.core.reductions import Size
 

@@ -10,13 +10,12 @@ from typing import Any
 
 from laconic.bundle.codebook.columns import SIX
 from laconic.bundle.package import DESCRIPTOR
-from laconic.bundle.table import BOOLEAN, INTEGER, NUMBER, TEXT, Table
+from laconic.bundle.table import BOOLEAN, INTEGER, NUMBER, TEXT, Row, Table
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import AnySetting, Grade, Setting, is_reproducible
 from laconic.files.spreadsheet import unguarded
 
 Folder = Path | zipfile.Path
-Row = dict[str, Any]
 
 _INNER_PATH = re.compile(r"[\w-][\w.-]*(/[\w-][\w.-]*)*")
 _READERS: dict[str, Callable[[str], Any]] = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ INTEGER, NUMBER, BOOLEAN, TIME, WORD, TEXT = "integer", "number", "boolean", "da
 TRUTH = {True: "TRUE", False: "FALSE", None: None}
 # The one form that pandas, R and Excel all read in full. R drops the time of day after a "T".
 TIME_FORMAT, TIME_LENGTH = "%Y-%m-%d %H:%M:%S", 19
+Row = dict[str, Any]  # by the names of a table's columns
 
 _WRITERS: dict[str, Callable[[Any], object]] = {
     BOOLEAN: TRUTH.get,
@@ -54,17 +55,10 @@ class Table:
     def columns(self) -> Sequence[Column]:
         return self.own_columns if self.is_foreign else [*self.own_columns, SIMULATED]
 
-    def row(self, **values: Any) -> tuple[Any, ...]:
-        """Values named after the table's own columns, put in their order."""
-        return self._in_order(values)
-
-    @cached_property
-    def _in_order(self) -> Callable[[dict[str, Any]], tuple[Any, ...]]:
-        return itemgetter(*(column.name for column in self.own_columns))
-
-    def lines(self, rows: Iterable[Sequence[Any]], simulated: bool) -> Iterator[Lines]:
-        """Rows of the table's own columns. They are converted a column at a time, since most columns need nothing."""
-        remaining, writers = iter(rows), [_WRITERS.get(column.type) for column in self.own_columns]
+    def lines(self, rows: Iterable[Row], simulated: bool) -> Iterator[Lines]:
+        """The values are converted a column at a time, since most columns need nothing."""
+        remaining = map(itemgetter(*(column.name for column in self.own_columns)), rows)
+        writers = [_WRITERS.get(column.type) for column in self.own_columns]
         while batch := list(islice(remaining, ROWS_AT_ONCE)):
             pairs = zip(writers, zip(*batch, strict=True), strict=True)
             columns = [map(write, values) if write else values for write, values in pairs]

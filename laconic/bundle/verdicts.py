@@ -7,7 +7,8 @@ import numpy as np
 from PIL import Image
 
 from classifiers.protocol import Classifier
-from laconic.bundle.reading import Row, setting_of
+from laconic.bundle.reading import setting_of
+from laconic.bundle.table import Row
 from laconic.core.reductions import AnySetting, reduction_named, shows_nothing
 from laconic.core.search.judge import Criterion, Judge, Scores
 

@@ -22,7 +22,8 @@ from laconic.bundle.codebook.machines import MACHINE_RESULTS, OBSERVERS, SEARCH_
 from laconic.bundle.codebook.stimuli import FRAMES, MINIMAL_IMAGES, PHOTOS, VERDICTS
 from laconic.bundle.families import family_faults
 from laconic.bundle.package import CHECKSUMS, DESCRIPTOR, FORMAT, PROTOCOL
-from laconic.bundle.reading import Folder, Row, member, open_bundle, plugin_frame_file, read_rows, setting_of
+from laconic.bundle.reading import Folder, member, open_bundle, plugin_frame_file, read_rows, setting_of
+from laconic.bundle.table import Row
 from laconic.bundle.verdicts import CRITERIA, Disagreement, Referee
 from laconic.core.entropy import ENCODER, png_bytes
 from laconic.core.errors import LaconicError

@@ -8,6 +8,7 @@ from typing import IO
 from classifiers.mapping_table import plain
 from laconic.analysis.terms import NO_ANSWER
 from laconic.core.errors import LaconicError
+from laconic.core.words import first_few
 from laconic.files.spreadsheet import unescaped
 from laconic.files.tables import Row, read_table
 
@@ -72,14 +73,12 @@ def match_rows(rows: list[Row], ids: Sequence[str], classes: Sequence[str]) -> d
         ("Rows with no class", blanks, f" To pass on an image, write {NO_ANSWER}."),
         ("Unknown classes", unknown, f" The classes are: {', '.join(classes)}."),
     )
-    if problems := [f"{title} ({len(found):,}): {_some(found)}.{advice}" for title, found, advice in faults if found]:
+    if problems := [
+        f"{title} ({len(found):,}): {first_few(found, NAMED)}.{advice}" for title, found, advice in faults if found
+    ]:
         raise Unscorable(problems)
     return matched
 
 
 def _id_in(cell: str) -> str:
     return re.split(r"[/\\]", cell.lower())[-1].removesuffix(".png")
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:NAMED]) + (f" and {len(names) - NAMED:,} more" if len(names) > NAMED else "")

@@ -13,6 +13,7 @@ from laconic.analysis.terms import FEWEST
 from laconic.analysis.trial_files import NUMBER, read_trials, stray_answers
 from laconic.core.errors import LaconicError
 from laconic.core.fixed_levels import FEWEST_LEVELS
+from laconic.core.words import quoted
 
 PERSON = re.compile(r"(simulated-)?subject[-_ ]?\d+", re.IGNORECASE)
 FALLING_BOUNDS = {Bound.AT_MOST: Bound.AT_LEAST, Bound.AT_LEAST: Bound.AT_MOST}
@@ -32,7 +33,7 @@ def command(files: tuple[Path, ...], classes: int | None, prefix: str, as_json: 
     are named like subject-01, only those are pooled, and each of the others is fitted alone."""
     trials = read_trials(files)
     if strays := stray_answers(trials):
-        click.echo(f"These answers are no trial's category, and count as wrong: {_some(strays)}", err=True)
+        click.echo(f"These answers are no trial's category, and count as wrong: {quoted(strays)}", err=True)
     classes = classes or trials["label"].nunique()
     if classes < 2:
         raise LaconicError("Every trial has the same category. Say with --classes how many answers were offered.")
@@ -53,10 +54,12 @@ def _with_amounts(trials: pd.DataFrame, prefix: str) -> pd.DataFrame:
     conditions = list(trials["condition"].cat.categories)
     numbers = {name: name.removeprefix(prefix) for name in conditions if name.startswith(prefix)}
     if len(conditions) > 1 and (words := [name for name, rest in numbers.items() if not NUMBER.fullmatch(rest)]):
-        raise LaconicError(f"These conditions are not numbers: {_some(words)}. --prefix drops a start that they share.")
+        raise LaconicError(
+            f"These conditions are not numbers: {quoted(words)}. --prefix drops a start that they share."
+        )
     amounts = {name: float(rest.replace(",", ".")) for name, rest in numbers.items() if NUMBER.fullmatch(rest)}
     if unusable := [name for name, amount in amounts.items() if not 0 <= amount < math.inf]:
-        raise LaconicError(f"The curve is fitted to the log of the condition, and these have none: {_some(unusable)}.")
+        raise LaconicError(f"The curve is fitted to the log of the condition, and these have none: {quoted(unusable)}.")
     trials = trials.assign(amount=trials["condition"].astype(str).map(amounts))
     if zeros := (trials["amount"] == 0).sum():
         click.echo(f"Condition 0 has no log, so its {zeros:,} trials are left out.", err=True)
@@ -102,7 +105,3 @@ def _in_words(title: str, fitted: dict[str, Any]) -> str:
         value += f" (95% interval {fitted['low']:.3g} to {fitted['high']:.3g}, over {over})"
     shape = f"Accuracy is {fitted['direction']}, with a ceiling of {fitted['ceiling']:.0%}"
     return f"{title}: {value}. {shape}, in {fitted['trials']:,} trials."
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:10])) + (", …" if len(names) > 10 else "")

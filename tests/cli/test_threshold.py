@@ -79,7 +79,7 @@ def test_a_prefix_is_dropped_when_asked(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("conditions", "message"), [((0, 1, 1, 2, 2), "needs 3 conditions"), ((-2, -1, 1, 2, 3), "these have none: '-2'")]
+    ("conditions", "message"), [((0, 1, 1, 2, 2), "needs 3 conditions"), ((-2, -1, 1, 2, 3), "these have none: “-2”")]
 )
 def test_conditions_that_cannot_be_fitted_are_named(tmp_path, conditions, message):
     result = run(write(tmp_path / "a.csv", conditions))

@@ -23,7 +23,8 @@ ROWS = st.tuples(
 @given(st.lists(ROWS, max_size=5))
 @example([(text, None, None, None, None) for text in ("007", "7", "None", "NaN", "TRUE", "=1+1", "'tis", "1-2")])
 def test_a_table_comes_back_as_it_was_and_its_types_do_not_depend_on_its_rows(rows):
-    written = csv_bytes(list(TYPES), []) + b"".join(lines.csv for lines in TABLE.lines(rows, simulated=False))
+    named = (dict(zip(TYPES, row, strict=True)) for row in rows)
+    written = csv_bytes(list(TYPES), []) + b"".join(lines.csv for lines in TABLE.lines(named, simulated=False))
     table = from_csv(io.BytesIO(written), TYPES)
     assert [tuple(None if pd.isna(value) else value for value in row) for row in table.itertuples(index=False)] == rows
     assert list(map(str, table.dtypes)) == ["string", "Int64", "float64", "boolean", "datetime64[us, UTC]"]

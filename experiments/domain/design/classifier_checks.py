@@ -10,8 +10,7 @@ from classifiers.mapping import ClassMapping
 from experiments.domain.curation.copies import count_shared
 from experiments.models import Collection, Job, Observer, Photo, Study
 from laconic.core.errors import LaconicError
-
-NAMES_SHOWN = 8
+from laconic.core.words import quoted
 
 
 def why_no_imagenet(mapping: ClassMapping) -> str:
@@ -28,7 +27,7 @@ def classifier_problems(study: Study, observers: list[Observer], digests: set[st
     mapping = study.class_set.mapping()
     networks = [observer.name for observer in observers if catalogue.needs_members(observer.name)]
     if networks and (reason := why_no_imagenet(mapping)):
-        yield f"{listed(networks)} cannot take part: {reason}. Give it members, or choose a model for any classes."
+        yield f"{quoted(networks)} cannot take part: {reason}. Give it members, or choose a model for any classes."
     for training in dict.fromkeys(each.training for each in observers if catalogue.needs_training(each.name)):
         if training is None:
             yield "Probes and simple baselines need a training collection."
@@ -46,7 +45,7 @@ def _training_problems(training: Collection, names: tuple[str, ...], shown: Quer
         )
     labels = set(photos.values_list("label", flat=True).distinct())
     if missing := [name for name in names if name not in labels]:
-        yield f"The training collection “{training}” has no photo of {listed(missing)}."
+        yield f"The training collection “{training}” has no photo of {quoted(missing)}."
 
 
 def _prompt_problem(study: Study, observer: Observer) -> str:
@@ -80,8 +79,3 @@ def chat_notices(study: Study, observers: list[Observer], cells: int) -> Iterato
             f"Photos will leave this site: {observer.name} sends them, whole and reduced, to {host}. That takes up to "
             f"about {cells * (frames + finished):,} requests of one image each, which may cost money."
         )
-
-
-def listed(names: list[str]) -> str:
-    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
-    return ", ".join(f"“{name}”" for name in names[:NAMES_SHOWN]) + more

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from experiments.domain.design.default_texts import default_texts
 from experiments.models import Study, languages
+from laconic.core.words import first_few
 
 MOST_LISTED = 5
 
@@ -26,7 +27,7 @@ def language_notes(study: Study) -> Iterator[str]:
         or (each.hint and not each.translation(study.language).get("hint"))
     ]
     if untranslated:
-        names = ", ".join(untranslated[:MOST_LISTED]) + (", …" if len(untranslated) > MOST_LISTED else "")
+        names = first_few(untranslated, MOST_LISTED)
         yield (
             f"{len(untranslated)} of the {len(classes)} classes have no name or no hint in {name}, and are shown as "
             f"they were typed: {names}. If they need translating, edit the classes."

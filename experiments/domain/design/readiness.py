@@ -7,7 +7,7 @@ from typing import NamedTuple
 from experiments.domain.base import jobs
 from experiments.domain.base.access import may_use_source
 from experiments.domain.design import factors
-from experiments.domain.design.classifier_checks import chat_notices, classifier_problems, listed, load_failures
+from experiments.domain.design.classifier_checks import chat_notices, classifier_problems, load_failures
 from experiments.domain.design.cross_tests import Stimulus
 from experiments.domain.design.default_texts import default_texts
 from experiments.domain.design.language_checks import language_notes
@@ -20,6 +20,7 @@ from laconic.core.descendants import DESCENDANTS, is_descendant
 from laconic.core.entropy import ENCODER
 from laconic.core.fixed_levels import FEWEST_LEVELS, offered
 from laconic.core.reductions import refusal
+from laconic.core.words import quoted
 
 MAX_PHOTOS = 10_000
 
@@ -130,7 +131,7 @@ def _class_notes(draw: Draw, names: list[str]) -> Iterator[str]:
         return
     shown = dict(counts)
     if empty := [name for name in names if name not in shown]:
-        yield f"Empty classes: no photo shows {listed(empty)}. People are offered every class all the same."
+        yield f"Empty classes: no photo shows {quoted(empty)}. People are offered every class all the same."
     (commonest, most), (rarest, fewest) = counts[0], counts[-1]
     if most != fewest:
         yield (
@@ -144,7 +145,7 @@ def _cross_test_notes(study: Study, stimuli: dict[int, list[Stimulus]]) -> Itera
         return
     shown = {image.origin for images in stimuli.values() for image in images}
     if absent := [origin for origin in study.origins if origin not in shown]:
-        yield f"“{study.source}” has no images yet from {listed(absent)}."
+        yield f"“{study.source}” has no images yet from {quoted(absent)}."
     searching = machine_jobs(study.source).filter(status__in=jobs.UNFINISHED)
     if study.source.status != Study.Status.CLOSED or searching.exists():
         yield f"“{study.source}” is still under way. The cross-test takes its images as they stand at opening."
@@ -184,7 +185,7 @@ def _other_notes(study: Study, observers: list[Observer]) -> Iterator[str]:
         yield "No classifier takes part. Settings offers those that suit these classes, even after opening."
     members = Counter(wnid for wnids in study.class_set.mapping().members for wnid in set(wnids))
     if shared := [wnid for wnid, classes in members.items() if classes > 1]:
-        yield f"More than one class claims {listed(shared)}, so a network’s score for it counts for each of them."
+        yield f"More than one class claims {quoted(shared)}, so a network’s score for it counts for each of them."
     if not study.consent_text:
         yield "There is no consent text, so there is no consent step."
     elif study.consent_text == default_texts(study.kind, study.language)["consent_text"]:

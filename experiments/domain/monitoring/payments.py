@@ -1,6 +1,7 @@
 """Who is owed what. A withdrawal deletes a person's answers, but not their place here."""
 
 from decimal import ROUND_HALF_UP, Decimal
+from operator import itemgetter
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -12,8 +13,8 @@ from experiments.models import Bonus, Session, Study
 from laconic.files.spreadsheet import csv_bytes
 
 COLUMNS = (
-    "platform_id participant outcome started_at duration_seconds flags excluded withdrawn points bonus simulated "
-    "bonus_paid platform_status"
+    *("platform_id", "participant", "outcome", "started_at", "duration_seconds", "flags", "excluded", "withdrawn"),
+    *("points", "bonus", "simulated", "bonus_paid", "platform_status"),
 )
 CENT = Decimal("0.01")
 
@@ -45,24 +46,25 @@ def payments(sessions: QuerySet[Session], rate: Decimal) -> list[Payment]:
 def payment_list(study: Study, rate: Decimal) -> bytes:
     statuses = statuses_of(study)
     paid = dict(Bonus.objects.filter(file__study=study, file__paid_at__isnull=False).values_list("session", "amount"))
-    return csv_bytes(
-        COLUMNS.split(),
-        (
-            (
-                row.session.platform_id,
-                row.session.pk,
-                row.outcome,
-                row.session.started_at.isoformat(timespec="seconds"),
-                row.seconds,
-                "; ".join(map(str, row.flags)),
-                row.session.is_excluded,
-                row.session.withdrawn_at is not None,
-                row.points,
-                row.bonus,
-                study.is_simulated,
-                paid.get(row.session.pk),
-                "" if statuses is None else statuses.get(row.session.platform_id.lower(), "not listed") or "listed",
-            )
-            for row in payments(participants(study).order_by("pk"), rate)
-        ),
-    )
+
+    def line(row: Payment) -> dict[str, object]:
+        session = row.session
+        status = "" if statuses is None else statuses.get(session.platform_id.lower(), "not listed") or "listed"
+        return {
+            "platform_id": session.platform_id,
+            "participant": session.pk,
+            "outcome": row.outcome,
+            "started_at": session.started_at.isoformat(timespec="seconds"),
+            "duration_seconds": row.seconds,
+            "flags": "; ".join(map(str, row.flags)),
+            "excluded": session.is_excluded,
+            "withdrawn": session.withdrawn_at is not None,
+            "points": row.points,
+            "bonus": row.bonus,
+            "simulated": study.is_simulated,
+            "bonus_paid": paid.get(session.pk),
+            "platform_status": status,
+        }
+
+    lines = map(line, payments(participants(study).order_by("pk"), rate))
+    return csv_bytes(COLUMNS, map(itemgetter(*COLUMNS), lines))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
+from operator import itemgetter
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -86,23 +87,36 @@ def _images(selection: Selection, manifest: IO[bytes]) -> Iterator[tuple[str, st
         yield original_file, partial(store.read, store.source_name(photo.digest))
         yield from ((_file_name(image, study), image.png) for image in images)
         rows = (_row(image, original_file, study) for image in images)
-        manifest.write(csv_bytes(MANIFEST, rows).removeprefix(header))
+        manifest.write(csv_bytes(MANIFEST, map(itemgetter(*MANIFEST), rows)).removeprefix(header))
 
 
 def _file_name(image: ListedImage, study: Study) -> str:
     return players(study) + image.file_name.removeprefix(PEOPLE) if image.human else image.file_name
 
 
-def _row(image: ListedImage, original_file: str, study: Study) -> tuple[object, ...]:
+def _row(image: ListedImage, original_file: str, study: Study) -> dict[str, object]:
     cell, photo, human = image.cell, image.cell.photo, image.human
-    observer = players(study) if human else image.observer
-    kind = "simulated" if human and study.is_simulated else image.kind
-    six = [None] * len(Setting._fields) if isinstance(image.setting, Grade) else image.setting
     frame = Frame(photo.size, image.setting, image.bytes, cell.original_bytes)
-    return (
-        *(_file_name(image, study), original_file, cell.label, cell.reduction, observer, kind),
-        *(image.bytes, cell.original_bytes, image.ratio, *rendered_size(photo.size, image.setting), *six),
-        *((human.right_guesses, human.is_provisional) if human else (None, None)),
-        *(image.blank_like, study.is_simulated, photo.name, photo.author, photo.licence, photo.url, photo.changes),
-        *(RAW_BITS.of(frame), LEVEL.of(frame)),
-    )
+    width, height = rendered_size(photo.size, image.setting)
+    return {
+        "file": _file_name(image, study),
+        "original_file": original_file,
+        "class": cell.label,
+        "reduction": cell.reduction,
+        "observer": players(study) if human else image.observer,
+        "kind": "simulated" if human and study.is_simulated else image.kind,
+        "bytes": image.bytes,
+        "original_bytes": cell.original_bytes,
+        "ratio": image.ratio,
+        "width": width,
+        "height": height,
+        **(dict.fromkeys(Setting._fields) if isinstance(image.setting, Grade) else image.setting._asdict()),
+        "right_guesses": human and human.right_guesses,
+        "provisional": human and human.is_provisional,
+        "blank_like": image.blank_like,
+        "simulated": study.is_simulated,
+        "photo": photo.name,
+        **{credit: getattr(photo, credit) for credit in ("author", "licence", "url", "changes")},
+        "raw_bits": RAW_BITS.of(frame),
+        "graded_level": LEVEL.of(frame),
+    }

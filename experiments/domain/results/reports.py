@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Count, Max, QuerySet
 from django.template.loader import render_to_string
-from django.utils.text import get_text_list
 
 from experiments.domain.base import jobs
 from experiments.domain.monitoring.exclusion_rules import apply_rules
@@ -27,6 +26,7 @@ from laconic.analysis.gap import answer as gap_answer
 from laconic.analysis.levels import answer as level_answer
 from laconic.analysis.terms import BOTS, BY_REDUCTION, GAP, HUMANS, LADDERS, MEASURED, in_measure, split_name
 from laconic.core.reductions import Graded, Reduction
+from laconic.core.words import listed
 from laconic.files.spreadsheet import csv_bytes
 
 Table = list[dict[str, Any]]
@@ -175,7 +175,7 @@ def _measures_in_words(reductions: list[Reduction], preferred: str) -> str:
         by_unit[reduction.unit_of(reduction.measure(preferred))].append(reduction.name)
     if len(by_unit) == 1:
         return "".join(by_unit)
-    return "; ".join(f"{unit} for {get_text_list([*names], 'and')}" for unit, names in by_unit.items())
+    return "; ".join(f"{unit} for {listed(names)}" for unit, names in by_unit.items())
 
 
 def variant(facts: dict[str, Any], name: str, suffix: str, measure: str) -> str:

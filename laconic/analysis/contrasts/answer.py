@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from laconic.analysis.answer import listed, times
+from laconic.analysis.answer import times
 from laconic.analysis.contrasts.terms import ACCURACY, Finding
 from laconic.analysis.terms import BOTS, FEWEST, HUMANS
+from laconic.core.words import listed
 
 Row = Mapping[str, Any]  # of a table of contrasts, with None for what is undefined
 

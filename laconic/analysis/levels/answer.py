@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from laconic.analysis.answer import Row, Verdict, listed, times
+from laconic.analysis.answer import Row, Verdict, times
 from laconic.analysis.terms import BOTS, FEWEST, HUMANS
 from laconic.core.reductions.measures import RATIO
+from laconic.core.words import listed
 
 # A ceiling this far from people's is pointed out, since a low one makes a threshold easier to reach.
 NOTABLE_DIFFERENCE = 0.1

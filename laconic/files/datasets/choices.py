@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from laconic.core.words import first_few
+
 NONE = "none"  # in place of a table, a column or a pattern
 EVERYTHING = "."  # in place of a subfolder
 EXAMPLES = 5
@@ -56,6 +58,4 @@ class Reading:
 
 def some(texts: Iterable[str], most: int = EXAMPLES) -> str:
     """The first few different ones, for a message."""
-    different = [text for text in dict.fromkeys(texts) if text]
-    more = f" and {len(different) - most:,} more" if len(different) > most else ""
-    return ", ".join(text[:60] for text in different[:most]) + more
+    return first_few([text[:60] for text in dict.fromkeys(texts) if text], most)

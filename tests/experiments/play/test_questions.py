@@ -36,14 +36,15 @@ def test_no_trial_begins_until_the_early_questions_are_answered(client, start):
 def test_early_and_closing_answers_keep_their_places_and_only_those_asked_are_exported(client):
     study = make_study(questions=[COMMENTS, AGE, HAND])
     answer_early(session := join(study), answer1="25–34")
-    assert list(people.answers(study)) == [(session.pk, 2, "How old are you?", "25–34")]
+    early = {"session": session.pk, "question": 2, "question_text": "How old are you?", "answer": "25–34"}
+    assert list(people.answers(study)) == [early]
     play(study, session=session)
     assert turnout(study)["median_seconds"] is None
     url = f"/run/{session.key}/"
     assert "Which hand?" in client.get(url).text and "How old" not in client.get(url).text
     assert "Please answer this question." in client.post(url, {"answer0": "None"}).text
     assert "All done" in client.post(url, {"answer1": "18–24", "answer2": "Left"}, follow=True).text
-    assert [row[3] for row in people.answers(study)] == ["", "25–34", "Left"]
+    assert [row["answer"] for row in people.answers(study)] == ["", "25–34", "Left"]
     assert turnout(study)["median_seconds"] is not None
 
 

@@ -23,7 +23,7 @@ def action_lines(study: Study) -> Iterator[Lines]:
 
     @lru_cache(maxsize=2**16)
     def setting_fields(setting: str) -> str:
-        return _fields(*setting_values(parse_setting(setting)))
+        return _fields(*setting_values(parse_setting(setting)).values())
 
     rows = (
         Action.objects.filter(trial__session__study=study, trial__session__is_preview=False)

@@ -2,48 +2,58 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import groupby
 from math import nan
+from operator import attrgetter
 from statistics import geometric_mean
-from typing import Any
+from typing import NamedTuple
 
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.results.export.machines import scores_of
 from experiments.models import Study, Trial
-from laconic.bundle.codebook.people import MODEL_VS_HUMAN
+from laconic.bundle.table import Row
 from laconic.core.factors import values_of
 from laconic.core.reductions.measures import Frame
 
 NO_ANSWER, NO_TIME = "na", "NaN"
-_IMAGE = ("cell__label", "cell__origin", "cell__reduction", "cell__photo")
 
 
-def trials(study: Study) -> Iterator[tuple[Any, ...]]:
-    # An abandoned trial is no wrong answer, and the format has nothing else to call it.
-    counted = Trial.objects.attempts().filter(cell__study=study)
-    played = counted.order_by("session", "position").values_list("session", "looked_ms", "answer", *_IMAGE)
-    people = (
-        (f"subject-{session:02}", looked_ms / 1000 if answer else NO_TIME, answer, *image)
-        for session, looked_ms, answer, *image in played.iterator()
-    )
-    judged = scores_of(study).values_list("observer__name", "last_frame_answer", *_IMAGE)
-    machines = ((name, NO_TIME, *rest) for name, *rest in judged.iterator())
-    levels = _level_conditions(study) if study.traits.has_fixed_levels else {}
-    values = _factor_values(study)
+class Judgement(NamedTuple):
+    subject: str
+    seconds: float | str
+    answer: str
+    cell: int
+
+
+def trials(study: Study) -> Iterator[Row]:
+    levels, values = _level_conditions(study) if study.traits.has_fixed_levels else {}, _factor_values(study)
+    cells = {
+        cell.pk: cell for cell in study.cells.values_list("pk", "label", "origin", "reduction", "photo_id", named=True)
+    }
     mark = "simulated-" if study.is_simulated else ""
-    for subject, own in groupby(chain(people, machines), key=lambda row: row[0]):
-        for number, (_, seconds, answer, label, origin, reduction, photo) in enumerate(own, 1):
-            condition = values.get(int(photo), "") + levels.get((reduction, origin), f"{origin}-{reduction}")
-            yield MODEL_VS_HUMAN.row(
-                subj=mark + subject,
-                session=1,
-                trial=number,
-                rt=seconds,
-                object_response=answer or NO_ANSWER,
-                category=label,
-                condition=condition,
-                imagename=f"{number:04}_photo{photo}.png",
-            )
+    for subject, own in groupby(_judgements(study), attrgetter("subject")):
+        for number, judgement in enumerate(own, 1):
+            cell = cells[judgement.cell]
+            images = levels.get((cell.reduction, cell.origin), f"{cell.origin}-{cell.reduction}")
+            yield {
+                "subj": mark + subject,
+                "session": 1,
+                "trial": number,
+                "rt": judgement.seconds,
+                "object_response": judgement.answer or NO_ANSWER,
+                "category": cell.label,
+                "condition": values.get(cell.photo_id, "") + images,
+                "imagename": f"{number:04}_photo{cell.photo_id}.png",
+            }
+
+
+def _judgements(study: Study) -> Iterator[Judgement]:
+    # An abandoned trial is no wrong answer, and the format has nothing else to call it.
+    played = Trial.objects.attempts().filter(cell__study=study).order_by("session", "position")
+    for session, looked_ms, answer, cell in played.values_list("session", "looked_ms", "answer", "cell").iterator():
+        yield Judgement(f"subject-{session:02}", looked_ms / 1000 if answer else NO_TIME, answer, cell)
+    for name, answer, cell in scores_of(study).values_list("observer__name", "last_frame_answer", "cell").iterator():
+        yield Judgement(name, NO_TIME, answer, cell)
 
 
 def _factor_values(study: Study) -> dict[int, str]:

@@ -1,21 +1,21 @@
 """Writes a study's tables. Each is written whole before any of it is sent, so its size and row count are known."""
 
 from collections.abc import Callable, Iterator
-from typing import IO, Any
+from dataclasses import replace
+from typing import IO
 
 from experiments.domain.base.snapshot import snapshot
 from experiments.domain.monitoring.watching import participants
-from experiments.domain.results.export import family_columns, machines, model_vs_human, people, stimuli
+from experiments.domain.results.export import machines, model_vs_human, people, stimuli
 from experiments.domain.results.export.actions import action_lines
-from experiments.domain.results.export.group_facts import GroupColumns
-from experiments.domain.results.export.photo_facts import FactColumns
+from experiments.domain.results.export.extra_columns import Extra, extras_of
 from experiments.models import Action, Study
 from laconic.bundle.codebook import TABLES
 from laconic.bundle.codebook.people import ACTIONS, MODEL_VS_HUMAN
-from laconic.bundle.table import Table
+from laconic.bundle.table import Row, Table
 from laconic.files.spreadsheet import csv_bytes
 
-ROWS: dict[str, Callable[[Study], Iterator[tuple[Any, ...]]]] = {
+ROWS: dict[str, Callable[[Study], Iterator[Row]]] = {
     "sessions": people.sessions,
     "trials": people.trials,
     "answers": people.answers,
@@ -36,10 +36,9 @@ ROWS: dict[str, Callable[[Study], Iterator[tuple[Any, ...]]]] = {
 
 
 def tables_of(study: Study) -> dict[str, Table]:
-    shows_one_frame = not study.traits.has_ladders
-    facts, groups = FactColumns(study), GroupColumns(study)
+    shows_one_frame, extras = not study.traits.has_ladders, extras_of(study)
     return {
-        name: family_columns.widened(study, groups.widened(facts.widened(table)))
+        name: _widened(table, extras)
         for name, table in TABLES.items()
         if shows_one_frame or table is not MODEL_VS_HUMAN
     }
@@ -47,19 +46,31 @@ def tables_of(study: Study) -> dict[str, Table]:
 
 def write_table(study: Study, table: Table, file: IO[bytes]) -> int:
     """Returns the number of rows under the header."""
-    count, facts, groups = 0, FactColumns(study), GroupColumns(study)
-    table = family_columns.widened(study, groups.widened(facts.widened(TABLES[table.name])))
+    count, extras = 0, extras_of(study)
+    table = _widened(TABLES[table.name], extras)
     file.write(csv_bytes([column.name for column in table.columns], []))
     with snapshot():
-        if table is ACTIONS:
+        if table.name == ACTIONS.name:
             pieces = action_lines(study)
         else:
-            rows = groups.added_to(table, facts.added_to(table, ROWS[table.name](study)))
-            pieces = table.lines(family_columns.added_to(study, table, rows), study.is_simulated)
+            pieces = table.lines(_rows(study, table, extras), study.is_simulated)
         for lines in pieces:
             file.write(lines.csv)
             count += lines.rows
     return count
+
+
+def _widened(table: Table, extras: list[Extra]) -> Table:
+    added = [column for extra in extras if table.name in extra.keys for column in extra.columns]
+    return replace(table, own_columns=[*table.own_columns, *added])
+
+
+def _rows(study: Study, table: Table, extras: list[Extra]) -> Iterator[Row]:
+    own = [extra for extra in extras if table.name in extra.keys]
+    for row in ROWS[table.name](study):
+        for extra in own:
+            row |= extra.values(row[extra.keys[table.name]])
+        yield row
 
 
 def stem(study: Study) -> str:
