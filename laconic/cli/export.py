@@ -1,3 +1,4 @@
+import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from laconic.bundle.codebook import TABLES
 from laconic.cli.output import private_output, refuse_to_overwrite
 from laconic.cli.site import find_study, open_site
 from laconic.core.errors import LaconicError
+from laconic.files.zips import LOST_FILES
 
 if TYPE_CHECKING:
     from experiments.models import Study
@@ -52,6 +54,8 @@ def _export_bundle(study: "Study", with_images: bool, out: Path) -> None:
     with private_output(path) as file:
         file.writelines(bundle_chunks(study, with_images))
     click.echo(f"Wrote {path}.", err=True)
+    if path.is_file() and zipfile.Path(path, LOST_FILES).exists():
+        raise LaconicError(f"The photo store lacks some of its files. {LOST_FILES} in the bundle lists them.")
 
 
 def _export_table(study: "Study", name: str, out: Path) -> None:

@@ -7,7 +7,9 @@ import pytest
 from django.http import HttpResponse
 
 from experiments.domain.base import store
-from experiments.models import Import, Job
+from experiments.domain.base.tokens import create_token
+from experiments.models import ClassSet, Collection, Import, Job
+from laconic.api import LaconicError, connect
 from laconic.site.lanes import SMALL_BODY_BYTES, Lanes
 from tests.experiments.api.test_api_roles import API, caller
 from tests.factories import make_collection, make_study, make_user, run_jobs
@@ -83,3 +85,21 @@ def test_no_request_takes_a_thread_of_the_participants(size):
     reply = lanes({"PATH_INFO": f"{API}studies", "CONTENT_LENGTH": str(size), "wsgi.input": io.BytesIO()}, None)
     reply.close()
     assert reply.text.startswith(threading.current_thread().name if size else "pages")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_dry_run_leaves_no_collection_classes_or_upload_behind(collection, live_server, tmp_path, monkeypatch):
+    monkeypatch.setattr("laconic.client.uploads.polling", lambda *_: (run_jobs() for _ in range(3)))
+    for name, photo in zip(("puma", "lynx"), collection.photos.all(), strict=False):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a.png").write_bytes(store.read(store.source_name(photo.digest)))
+    with connect(live_server.url, create_token(collection.owner, "Notebook")) as site:
+        with pytest.raises(LaconicError, match="new_classes=True"):
+            site.upload(tmp_path, "Tried", dry_run=True)
+        assert "puma: 1" in repr(site.upload(tmp_path, "Tried", new_classes=True, dry_run=True))
+        assert [model.objects.count() for model in (Collection, ClassSet, Import)] == [1, 1, 0]
+        assert site.upload(tmp_path, "Tried", new_classes=True).outcomes == {"added": 2}
+        site.upload(tmp_path, "Tried", dry_run=True)
+    tried = Collection.objects.get(name="Tried")
+    assert caller(collection.owner).delete(f"{API}collections/{tried.pk}").status_code == 409
+    assert tried.photos.count() == 2

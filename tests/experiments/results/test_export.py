@@ -265,6 +265,7 @@ def test_the_command(tmp_path, monkeypatch):
     default_storage.delete(store.source_name(study.cells.first().photo.digest))
     assert "photo store lacks" in export("cats", "-o", "broken.zip").stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "broken.zip",
         "cats-simulated-bundle.zip",
         "cats-simulated-trials-4-rows.csv",
     ]
