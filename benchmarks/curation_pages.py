@@ -6,9 +6,13 @@ python -m benchmarks.curation_pages [--photos N]
 import argparse
 import os
 import random
-import statistics
+import re
 import tempfile
-import time
+from functools import partial
+
+from benchmarks.timing import timed
+
+SEEN = re.compile(r'name="seen" value="([^"]*)')
 
 
 def fill(count: int) -> tuple[int, int]:
@@ -36,9 +40,7 @@ def fill(count: int) -> tuple[int, int]:
 
 def measure(count: int) -> None:
     from django.contrib.auth.models import User
-    from django.db import connection
     from django.test import Client
-    from django.test.utils import CaptureQueriesContext
 
     collection, photo = fill(count)
     client = Client(SERVER_NAME="localhost")
@@ -50,18 +52,15 @@ def measure(count: int) -> None:
     addresses += [f"{admin}photo/{query}" for query in ("", "?label=dog", "?q=0042", f"?p={count // 50}")]
     addresses += [admin + page for page in ("collection/", f"collection/{collection}/change/", "classset/1/change/")]
     addresses += [f"{admin}study/", f"{admin}study/1/change/"]
+
+    def get(address: str) -> None:
+        assert client.get(address).status_code == 200
+
     for address in addresses:
-        times = []
-        for _ in range(5):
-            with CaptureQueriesContext(connection) as captured:
-                start = time.process_time()
-                assert client.get(address).status_code == 200
-                times.append(time.process_time() - start)
-        print(f"{statistics.median(times) * 1000:6.0f} ms {len(captured):3} queries  {address}")
+        timed(address, partial(get, address))
     for action in ("relabel", "delete"):
-        start = time.process_time()
-        client.post(grid, {"action": action, "all": "on", "to": "dog"})
-        print(f"{(time.process_time() - start) * 1000:6.0f} ms  {action} all")
+        choice = {"action": action, "all": "on", "to": "dog", "seen": SEEN.findall(client.get(grid).text)[0]}
+        timed(f"{action} all", partial(client.post, grid, choice), 1)
     assert "No photos yet" in client.get(grid).text
 
 

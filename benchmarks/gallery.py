@@ -7,14 +7,12 @@ Every photo is plain grey, so a zip's time is its bookkeeping, not its bytes.
 """
 
 import io
-import statistics
-import time
-from collections.abc import Callable
 from typing import Any
 
 from PIL import Image
 
 from benchmarks.study_pages import SETTING, fill_machines, fill_people, fill_study
+from benchmarks.timing import timed
 from laconic.cli.site import open_site
 from laconic.core.entropy import encode_png
 from laconic.core.reductions import parse_setting
@@ -36,19 +34,6 @@ def fill(user: Any) -> None:
     study.status, study.is_simulated = "closed", False  # or it could not be published
     study.save()
     publicity.publish_gallery(study, "Made-up data.")
-
-
-def timed(name: str, work: Callable[[], object], repeats: int = 5) -> None:
-    from django.db import connection
-    from django.test.utils import CaptureQueriesContext
-
-    times = []
-    for _ in range(repeats):
-        with CaptureQueriesContext(connection) as queries:
-            start = time.process_time()
-            work()
-            times.append(time.process_time() - start)
-    print(f"{name:66}{statistics.median(times) * 1000:6.0f} ms {len(queries):4} queries", flush=True)
 
 
 def main() -> None:

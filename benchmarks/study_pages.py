@@ -1,23 +1,26 @@
-"""Times the study pages on a large made-up study: CPU time, which on SQLite includes the database.
+"""Times a study's pages, its part of the HTTP API, and what a researcher does to it, on a large made-up study.
 
-LACONIC_DATA_DIR=/tmp/pages python -m benchmarks.study_pages
+LACONIC_DATA_DIR=/tmp/pages python -m benchmarks.study_pages [--people 5000] [--photos 3000]
 
 The first run fills the database. Rows are written directly, so no photo is stored or searched.
 """
 
+import argparse
+import io
 import random
-import statistics
-import time
+from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
+from benchmarks.timing import timed
 from laconic.cli.site import open_site
 
-PHOTOS, PEOPLE, TRIALS, STEPS, REPEATS = 3000, 5000, 40, 5, 5
+PHOTOS, PEOPLE, TRIALS, STEPS = 3000, 5000, 40, 5
 SETTING = "120,90,392,294,128,16"
 
 
-def fill_study(user: Any) -> Any:
+def fill_study(user: Any, photos: int = PHOTOS) -> Any:
     from experiments.domain.design.drafts import create_draft
     from experiments.domain.design.starter import default_classes
     from experiments.domain.design.studies import open_study
@@ -28,7 +31,7 @@ def fill_study(user: Any) -> Any:
     collection = Collection.objects.create(name="Made-up photos", class_set=classes)
     Photo.objects.bulk_create(
         Photo(collection=collection, name=f"{n}.jpg", label=names[n % len(names)], digest=n, width=512, height=384)
-        for n in range(PHOTOS)
+        for n in range(photos)
     )
     study = create_draft(Study(name="Large", owner=user, collection=collection, is_simulated=True, platform="prolific"))
     study.photos_per_class, study.judgements_wanted = None, 20
@@ -38,7 +41,7 @@ def fill_study(user: Any) -> Any:
     return study
 
 
-def fill_people(study: Any) -> None:
+def fill_people(study: Any, people: int = PEOPLE) -> None:
     from django.db import connection
     from django.db.models import Count, OuterRef, Subquery
     from django.utils import timezone
@@ -47,7 +50,7 @@ def fill_people(study: Any) -> None:
 
     luck, now, cells = random.Random(1), timezone.now(), list(study.cells.filter(role="main").order_by("photo"))
     by_photo = [cells[at : at + 4] for at in range(0, len(cells), 4)]
-    for _ in range(PEOPLE):
+    for _ in range(people):
         start, skill = now - timedelta(seconds=luck.uniform(400, 1200)), luck.choices([0.7, 0.05], [30, 1])[0]
         ended = {"status": "completed", "finished_at": now, "main_trials_begun": TRIALS}
         run = Session.objects.create(study=study, platform_id=luck.randbytes(12).hex(), started_at=start, **ended)
@@ -84,12 +87,70 @@ def fill_machines(study: Any) -> None:
         )
 
 
+def measure(user: Any) -> None:
+    from django.db import transaction
+    from django.test import Client
+
+    from experiments.domain.base.tokens import create_token
+    from experiments.domain.monitoring.exclusion_rules import apply_rules
+    from experiments.domain.play.flags import flags_for
+    from experiments.models import Study
+
+    study, browser = Study.objects.get(slug="large"), Client(headers={"host": "localhost"})
+    browser.force_login(user)
+    script = Client(headers={"host": "localhost", "authorization": f"Bearer {create_token(user, 'benchmark')}"})
+
+    def get(address: str) -> bytes:
+        response = (script if address.startswith("/api/") else browser).get(address)
+        assert response.status_code == 200, address
+        return response.getvalue()
+
+    def post(address: str, data: dict[str, Any]) -> None:
+        as_json = {"content_type": "application/json"}
+        response = script.post(address, data, **as_json) if address.startswith("/api/") else browser.post(address, data)
+        assert response.status_code < 400, address
+
+    def undone(name: str, work: Callable[[], object]) -> None:
+        with transaction.atomic():
+            timed(name, work, 1)
+            transaction.set_rollback(True)
+
+    def check_list() -> None:
+        rows = (f"{each},APPROVED\n" for each in study.sessions.values_list("platform_id", flat=True))
+        export = io.BytesIO(f"Participant id,Status\n{''.join(rows)}".encode())
+        post("/studies/large/platform/", {"file": export})
+        get("/studies/large/platform/")
+
+    def erase(count: int) -> None:
+        chosen = list(study.sessions.values_list("pk", flat=True)[:count])
+        post("/participants/erase/", {"session": chosen, "confirm": "on", "forget_id": "on"})
+
+    pages = ["", "live/", "participants/", "participants/?show=flagged", "payments.csv", "payment/?rate=0.02"]
+    pages += ["settings/", "export/"]
+    others = ["/studies/", "/studies/large-copy/", "/studies/large-copy/settings/", "/studies/cross/settings/"]
+    others += [f"/api/v1/studies{part}" for part in ("", "/large", "/large/design", "/large/tables")]
+    for address in [*(f"/studies/large/{page}" for page in pages), *others]:
+        timed(address, partial(get, address))
+    for part in ("results", "tables/sessions", "tables/trials", "tables/minimal_images"):
+        undone(address := f"/api/v1/studies/large/{part}", partial(get, address))
+    design = script.get("/api/v1/studies/large/design").json()
+    undone("Making a draft from its design", partial(post, "/api/v1/studies", design))
+    undone("Opening it, with its protocol", partial(post, "/api/v1/studies/large-copy/status", {"status": "open"}))
+    undone("Checking the platform's list", check_list)
+    undone("Erasing one participant", partial(erase, 1))
+    undone("Erasing 50", partial(erase, 50))
+    study.exclusion_rules = {flag: {} for flag in flags_for(study)}
+    undone("Applying every exclusion rule to everybody", partial(apply_rules, study))
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--people", type=int, default=PEOPLE)
+    parser.add_argument("--photos", type=int, default=PHOTOS)
+    options = parser.parse_args()
     open_site()
     from django.contrib.auth.models import User
     from django.db import connection, transaction
-    from django.test import Client
-    from django.test.utils import CaptureQueriesContext
 
     from experiments.domain.design.drafts import create_draft
     from experiments.domain.design.studies import copy_study
@@ -99,32 +160,15 @@ def main() -> None:
     with transaction.atomic():
         user, is_new = User.objects.get_or_create(username="benchmark")
         if is_new:
-            study = fill_study(user)
-            fill_people(study)
+            study = fill_study(user, options.photos)
+            fill_people(study, options.people)
             fill_machines(study)
             copy_study(study, user)
             create_draft(Study(name="Cross", kind="cross_test", owner=user, source=study))
             connection.cursor().execute("ANALYZE")
     while tallies.keep_some():  # as a worker does when each person finishes
         pass
-    client = Client(headers={"host": "localhost"})
-    client.force_login(user)
-    pages = ["", "large/", "large/live/", "large/participants/", "large/participants/?show=flagged"]
-    for page in [
-        *pages,
-        "large/payments.csv",
-        "large/payment/?rate=0.02",
-        "large/settings/",
-        "large-copy/settings/",
-        "cross/settings/",
-    ]:
-        times = []
-        for _ in range(REPEATS):
-            with CaptureQueriesContext(connection) as queries:
-                start = time.process_time()
-                assert client.get(f"/studies/{page}").status_code == 200
-                times.append(time.process_time() - start)
-        print(f"/studies/{page:36}{statistics.median(times) * 1000:6.0f} ms {len(queries):4} queries")
+    measure(user)
 
 
 if __name__ == "__main__":
