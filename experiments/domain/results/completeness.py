@@ -31,10 +31,21 @@ def machine_progress(study: Study) -> list[Progress]:
     ]
 
 
-def gaps(study: Study, readable: bool = False) -> list[str]:
-    """A sentence for each thing that an export made now would lack. Pages ask for the classifiers' readable names."""
-    names = study.classifier_names if readable else {}
-    found, missing = [], cross_classification.missing_verdicts(study)
+def gaps(study: Study) -> list[str]:
+    """A sentence for each thing that an export made now would lack."""
+    return _in_words(study, cross_classification.missing_verdicts(study), {})
+
+
+def ask_and_list_gaps(study: Study, readable: bool = False) -> list[str]:
+    """People's images change as they play, so verdicts on them are asked for only when somebody wants them.
+
+    Pages ask for the classifiers' readable names."""
+    apply_rules(study)
+    return _in_words(study, cross_classification.queue_missing(study), study.classifier_names if readable else {})
+
+
+def _in_words(study: Study, missing: cross_classification.Missing, names: dict[str, str]) -> list[str]:
+    found = []
     for each in machine_progress(study):
         name = names.get(each.name, each.name)
         if each.scored < each.cells:
@@ -45,10 +56,3 @@ def gaps(study: Study, readable: bool = False) -> list[str]:
         f"{names.get(each.name, each.name)} has yet to give its verdict on {len(images):,} of the minimal images."
         for each, images in missing.items()
     ]
-
-
-def ask_and_list_gaps(study: Study, readable: bool = False) -> list[str]:
-    """People's images change as they play, so verdicts on them are asked for only when somebody wants them."""
-    apply_rules(study)
-    cross_classification.queue_missing(study)
-    return gaps(study, readable)

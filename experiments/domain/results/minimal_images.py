@@ -3,7 +3,9 @@
 import builtins
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -17,6 +19,9 @@ from laconic.core.reductions import AnySetting, is_blank, parse_setting
 
 HUMAN = "human"
 CELLS_AT_ONCE = 500
+IMAGE_PARTS = ("setting", "bytes", "blank_like")
+IMAGE_OF = {kind: itemgetter(*(f"{kind}_{part}" for part in IMAGE_PARTS)) for kind in (MINIMAL, CONFIDENT)}
+_slug = lru_cache(slugify)  # a few classifiers name very many files
 
 
 class ListedImage(NamedTuple):
@@ -40,7 +45,7 @@ class ListedImage(NamedTuple):
     @property
     def file_name(self) -> str:
         """A relative path that is safe in a zip, and that no other image of the study has."""
-        folder = PEOPLE if self.human else f"{slugify(self.observer)[-60:]}-{self.observer_id}/{self.kind}"
+        folder = PEOPLE if self.human else f"{_slug(self.observer)[-60:]}-{self.observer_id}/{self.kind}"
         return f"{folder}/{self.cell.reduction}/{self.cell.photo_id}.png"
 
     def png(self) -> builtins.bytes:
@@ -60,23 +65,25 @@ def minimal_images(
         chosen = chosen.filter(pk__in=cells.values("pk"))
     ids = iter(chosen.order_by("photo_id", "pk").values_list("pk", flat=True))
     while batch := list(islice(ids, CELLS_AT_ONCE)):
-        loaded = Cell.objects.filter(pk__in=batch).select_related("photo").defer("frames")
-        images = _of_cells(study, list(loaded.order_by("photo_id", "pk")))
+        # Not sorted again by the database, for which SQLite would go through every cell.
+        loaded = Cell.objects.select_related("photo").defer("frames").in_bulk(batch)
+        images = _of_cells(study, [loaded[pk] for pk in batch if pk in loaded])
         yield from (image for image in images if with_blanks or not image.is_blank)
 
 
 def _of_cells(study: Study, cells: list[Cell]) -> Iterator[ListedImage]:
     people, machines = representatives(study, cells), defaultdict(list)
-    results = MachineResult.objects.filter(cell__in=cells).select_related("observer").defer("path")
-    for result in results.order_by("observer_id"):
-        machines[result.cell_id].append(result)
+    # Rows, since a large study has too many results to make a model of each.
+    results = MachineResult.objects.filter(cell__in=cells).order_by("observer_id")
+    parts = [f"{kind}_{part}" for kind in IMAGE_OF for part in IMAGE_PARTS]
+    for result in results.values("cell", "observer", "observer__name", *parts):
+        machines[result["cell"]].append(result)
     for cell in cells:
         if human := people.get(cell.pk):
             yield ListedImage(cell, PEOPLE, HUMAN, parse_setting(human.setting), human.bytes, human=human)
         for result in machines[cell.pk]:
-            for kind in (MINIMAL, CONFIDENT):
-                setting, size, blank_like = (getattr(result, f"{kind}_{x}") for x in ("setting", "bytes", "blank_like"))
+            name, observer_id = result["observer__name"], result["observer"]
+            for kind, image_of in IMAGE_OF.items():
+                setting, size, blank_like = image_of(result)
                 if setting:
-                    yield ListedImage(
-                        cell, result.observer.name, kind, parse_setting(setting), size, blank_like, result.observer_id
-                    )
+                    yield ListedImage(cell, name, kind, parse_setting(setting), size, blank_like, observer_id)
