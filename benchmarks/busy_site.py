@@ -28,6 +28,7 @@ ZIP = f"/gallery/{SLUG}/images.zip"
 def fill_and_publish() -> str:
     """A large study with a public gallery. Returns the cookie of a researcher who may export it."""
     from django.contrib.auth.models import User
+    from django.db import connection
     from django.test import Client
     from django.utils import timezone
 
@@ -48,6 +49,8 @@ def fill_and_publish() -> str:
         for setting in ("0,0,20,20,512,256", "0,0,40,40,512,256", "120,90,392,294,128,16"):
             store.write(store.frame_name(digest, parse_setting(setting)), os.urandom(9000))
     Job.objects.all().delete()
+    connection.cursor().execute("CHECKPOINT")
+    os.sync()  # a real site's past is on the disk already, and is not still being written while people play
     client = Client()
     client.force_login(User.objects.create(username=SLUG, is_superuser=True))
     return f"sessionid={client.cookies['sessionid'].value}"

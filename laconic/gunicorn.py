@@ -7,7 +7,7 @@ from laconic.site.lanes import drop_stalled_connections
 
 wsgi_app = "laconic.wsgi"
 bind = "127.0.0.1:8000"
-# Each keeps up to ten connections to Postgres, which allows 100.
+# Each keeps up to twelve connections to Postgres, which allows 100.
 workers = int(os.environ.get("WEB_CONCURRENCY") or min(max(os.cpu_count() or 1, 2), 4))
 os.environ["WEB_CONCURRENCY"] = str(workers)  # the site shares out its downloads by this
 # Threads start as they are needed, and only wait for visitors: see laconic.site.lanes.

@@ -2,7 +2,7 @@
 
 The server has a thread for every request, which does the waiting: it reads the body and writes the reply. Django runs
 in a lane, which is a few threads with a database connection each. A lane never waits for a visitor, and the game has
-one to itself.
+two to itself.
 """
 
 import io
@@ -31,7 +31,9 @@ SWITCH_SECONDS = 0.0005
 class Lanes:
     def __init__(self, application: WSGIApplication) -> None:
         self._application = application
-        self._game = ThreadPoolExecutor(4, "game")
+        self._actions = ThreadPoolExecutor(4, "actions")
+        # A new trial may have to wait for its study's lock, which no action needs.
+        self._new_trials = ThreadPoolExecutor(2, "trials")
         self._participants_pages = ThreadPoolExecutor(2, "participants")
         self._other_pages = ThreadPoolExecutor(4, "pages")
         self._usual_switch_seconds = sys.getswitchinterval()
@@ -43,7 +45,7 @@ class Lanes:
             return [b"The Content-Type names a charset that this site does not read. Send UTF-8.\n"]
         path = environ["PATH_INFO"]
         if path.startswith(GAME_PATH):
-            return self._run_in(self._game, environ, start_response)
+            return self._run_in(self._actions if path.endswith("/act") else self._new_trials, environ, start_response)
         with ExitStack() as afterwards:
             # An upload or a streamed download opens a connection in the server's thread, which must not keep it.
             afterwards.callback(connections.close_all)

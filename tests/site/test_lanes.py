@@ -1,5 +1,7 @@
 import io
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.wsgi import get_wsgi_application
@@ -47,3 +49,23 @@ def test_threads_switch_often_only_until_a_page_has_been_sent():
     assert sys.getswitchinterval() < usual
     response.close()
     assert (sys.getswitchinterval(), response.closed) == (usual, True)
+
+
+def test_actions_are_answered_while_new_trials_wait():
+    waiting, unlocked = threading.Event(), threading.Event()
+
+    def site(environ, _):
+        if environ["PATH_INFO"].endswith("/next"):
+            waiting.set()
+            unlocked.wait()
+        return [b"a frame"]
+
+    lanes = Lanes(site)
+    with ThreadPoolExecutor(21) as visitors:
+        try:
+            for _ in range(20):
+                visitors.submit(lanes, RequestFactory().post("/play/a/next").environ, None)
+            waiting.wait()
+            assert visitors.submit(lanes, RequestFactory().post("/play/a/act").environ, None).result(30) == [b"a frame"]
+        finally:
+            unlocked.set()
