@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 
 from laconic.client.study import Results
@@ -9,7 +11,7 @@ TABLES = ["flow", "information", "information-in-ratio", "information-in-ratio-w
 @pytest.fixture
 def results():
     state = {"tables": TABLES, "figures": [], "answers": {}, "summary": "Crop: people need less.\n", "methods": ""}
-    return Results(None, "studies/pilot", state)
+    return Results(Mock(), "studies/pilot", state)
 
 
 def test_a_notebook_shows_the_findings_and_names_each_table_once(results):
