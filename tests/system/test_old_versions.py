@@ -3,18 +3,19 @@
 import csv
 import io
 import json
+import re
 import shutil
 import zipfile
 from base64 import b64decode
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from laconic.bundle.verify import verify
 from laconic.core import matched
+from tests.system.site import ROOT
 
-RELEASES = sorted(path.parent for path in (Path(__file__).parents[1] / "fixtures").glob("*/backup.zip"))
+RELEASES = sorted(path.parent for path in (ROOT / "tests/fixtures").glob("*/backup.zip"))
 SELF_FILLING = ("auth.permission", "contenttypes.contenttype")  # migrations add rows to these
 TYPED_REASON = "Scripted to be excluded"  # since 0.2.0 a private note
 
@@ -71,39 +72,42 @@ def assert_scores_moved(old, new):
         tables["experiments.job"] = [job for job in tables["experiments.job"] if job["kind"] not in ("score", "search")]
 
 
+def assert_first_release_migrated(old, new):
+    """Checks what 0.2.0 moved or renamed, and leaves the two sets of tables alike."""
+    for row in old["experiments.session"]:
+        row["exclusion_note"] = row["exclusion_reason"]
+        row["exclusion_reason"] = row["exclusion_reason"].replace(TYPED_REASON, "other")
+    # Stored results may quote a typed reason, so they are computed afresh.
+    del old["experiments.report"], old["experiments.reportfile"]
+    for row in old["experiments.importline"]:
+        row["photo_import_id"] = row.pop("run_id")
+    assert_scores_moved(old, new)
+    assert new["experiments.job"].pop()["kind"] == "likeness"
+    assert all(row["has_plain_texts"] for row in new["experiments.study"])  # they were not written as Markdown
+
+
 def assert_whole(site, release):
     site.run("laconic", "export", "ladder", "-o", "bundle.zip")  # which migrates
     old_export = exported(release / "bundle.zip")
     for row in old_export["sessions.csv"]:
         row["exclusion_reason"] = row["exclusion_reason"].replace(TYPED_REASON, "Another reason")
     assert_kept(old_export, exported(site.folder / "bundle.zip"))
-    report = verify(site.folder / "bundle.zip")
-    assert report.verdicts
-    assert report.differences == report.unchecked == []
+    for bundle in (release / "bundle.zip", site.folder / "bundle.zip"):
+        report = verify(bundle)
+        assert report.verdicts
+        assert report.differences == report.unchecked == []
 
     site.run("laconic", "backup", "again.zip")
     (old_tables, old_files), (tables, files) = contents(release / "backup.zip"), contents(site.folder / "again.zip")
-    for row in old_tables["experiments.session"]:
-        if "exclusion_note" not in row:
-            row["exclusion_note"] = row["exclusion_reason"]
-            row["exclusion_reason"] = row["exclusion_reason"].replace(TYPED_REASON, "other")
-    if any(row["exclusion_note"] for row in old_tables["experiments.session"]):
-        # Stored results may quote a typed reason, so they are computed afresh.
-        del old_tables["experiments.report"], old_tables["experiments.reportfile"]
-    for row in old_tables["experiments.importline"]:
-        row["photo_import_id"] = row.pop("run_id", None) or row["photo_import_id"]
-    if "experiments.ladderscores" not in old_tables:
-        assert_scores_moved(old_tables, tables)
-    if "experiments.nearcopy" not in old_tables:
-        assert tables["experiments.job"].pop()["kind"] == "likeness"
-    if "has_plain_texts" not in old_tables["experiments.study"][0]:
-        assert all(row["has_plain_texts"] for row in tables["experiments.study"])  # they were not written as Markdown
+    if release.name == "0.1.0":
+        assert_first_release_migrated(old_tables, tables)
     assert_kept(old_tables, tables)
     assert files == old_files
 
 
-def test_there_is_a_release_to_open():
-    assert RELEASES
+def test_every_release_in_the_changelog_has_its_folder():
+    versions = re.findall(r"^## ([\d.]+)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)
+    assert sorted(versions) == [release.name for release in RELEASES] != []
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
