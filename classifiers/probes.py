@@ -1,6 +1,5 @@
 """Linear probes: a frozen backbone's embeddings, classified by a logistic regression that is fitted on them."""
 
-import io
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -11,7 +10,7 @@ from PIL import Image
 
 from classifiers import runtimes, zoo
 from classifiers.baselines.calibration import calibrate, log_probabilities
-from classifiers.baselines.fitted import check_labels, hash_of
+from classifiers.baselines.fitted import check_labels, hash_of, packed, unpacked
 from classifiers.baselines.methods import Method, Weights, linear_margins
 from classifiers.network import Network
 from classifiers.options import Options
@@ -41,9 +40,7 @@ class Probe(Network):
         return np.exp(log_probabilities(margins, float(self._arrays["sharpness"])))[0]
 
     def dumps(self) -> bytes:
-        file = io.BytesIO()
-        np.savez(file, allow_pickle=False, **self._arrays)
-        return file.getvalue()
+        return packed(self._arrays)
 
 
 def fit(name: str, photos: Iterable[tuple[Image.Image, int]], names: Sequence[str], options: Options) -> Probe:
@@ -66,7 +63,7 @@ def fit(name: str, photos: Iterable[tuple[Image.Image, int]], names: Sequence[st
 
 
 def loads(name: str, revision: str, data: bytes) -> Probe:
-    arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False))
+    arrays = unpacked(data)
     backbone = _backbone(name, revision)
     if backbone.model.weights_hash != str(arrays["backbone_hash"]):
         raise LaconicError(f"the weights of {name} here are not those that the probe was fitted on")

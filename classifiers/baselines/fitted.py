@@ -41,9 +41,16 @@ class Fitted(TraceableClassifier):
         return np.exp(log_probabilities(scores(self._scorer, self._method.features(pixels)), self._sharpness))
 
     def dumps(self) -> bytes:
-        file = io.BytesIO()
-        np.savez(file, allow_pickle=False, **self._arrays)
-        return file.getvalue()
+        return packed(self._arrays)
+
+
+def packed(arrays: Weights) -> bytes:
+    np.savez(file := io.BytesIO(), allow_pickle=False, **arrays)
+    return file.getvalue()
+
+
+def unpacked(data: bytes) -> Weights:
+    return dict(np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False))
 
 
 def hash_of(arrays: Weights) -> str:
@@ -55,7 +62,7 @@ def hash_of(arrays: Weights) -> str:
 
 def loads(data: bytes) -> Fitted:
     try:
-        return Fitted(dict(np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False)))
+        return Fitted(unpacked(data))
     except (ValueError, KeyError, zipfile.BadZipFile) as error:
         raise LaconicError(f"This is not a fitted baseline: {error}") from error
 

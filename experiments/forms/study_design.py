@@ -8,8 +8,9 @@ from django.core.exceptions import ValidationError
 
 from experiments.domain.base.access import collections_for, may_use_source
 from experiments.domain.design.cross_tests import origins_of
+from experiments.domain.design.designs import EXITS
 from experiments.domain.design.readiness import MAX_PHOTOS
-from experiments.domain.design.studies import EXITS, UNFROZEN
+from experiments.domain.design.studies import UNFROZEN
 from experiments.domain.play import platforms
 from experiments.forms.merging import MergingForm
 from experiments.models import Collection, Study, languages

@@ -23,6 +23,11 @@ class Collection(models.Model):
         return self.name
 
 
+def focus_at(x: int | None, y: int | None) -> tuple[int, int] | None:
+    """From the two columns that store it."""
+    return None if x is None or y is None else (x, y)
+
+
 class PhotoFacts(models.Model):
     """What a researcher knows about a photo. A study's cells copy it, so later edits leave an open study as it was."""
 
@@ -45,7 +50,7 @@ class PhotoFacts(models.Model):
 
     @property
     def focus(self) -> tuple[int, int] | None:
-        return None if self.focus_x is None or self.focus_y is None else (self.focus_x, self.focus_y)
+        return focus_at(self.focus_x, self.focus_y)
 
 
 class Photo(PhotoFacts):

@@ -20,9 +20,9 @@ from experiments.domain.results.human_images import representatives
 from experiments.domain.results.minimal_images import minimal_images
 from experiments.domain.results.real_sizes import real_size_facts
 from experiments.models import Job, MachineResult, Report, ReportFile, Study, Trial
-from experiments.worker.gap_data import gap_answers, gap_facts
-from experiments.worker.level_data import level_facts
 from experiments.worker.study_data import measure_choices, observers_of, study_data
+from experiments.worker.study_data.gap import gap_answers, gap_facts
+from experiments.worker.study_data.levels import level_facts
 from laconic.analysis.answer import Verdict
 from laconic.analysis.contrasts import tables as split_tables
 from laconic.analysis.gap import tables as gap_tables

@@ -13,7 +13,7 @@ NOT_DESIGN = {"id", "slug", "link", "owner", "status", "is_demo", "is_simulated"
 NOT_DESIGN |= {"closed_at", "class_set", "plugin_reductions", "encoder", "is_cut_off"}
 FIELDS = {field.name: field for field in Study._meta.concrete_fields if field.name not in NOT_DESIGN}
 # Whoever has a completion code can claim to have finished, so a design holds these only when asked to.
-SECRETS = [name for name in FIELDS if name.startswith("exit_")]
+EXITS = tuple(name for name in FIELDS if name.startswith("exit_"))
 # Settings that only some kinds of study have, with the trait that those kinds share.
 NEEDED_TRAITS = {
     "source": "draws_on_source",
@@ -33,7 +33,7 @@ def applies(key: str, study: Study) -> bool:
 
 def design_of(study: Study, with_codes: bool = False) -> dict[str, Any]:
     """It names other things as another site would know them, and holds nothing that JSON cannot."""
-    keys = [key for key in FIELDS if applies(key, study) and (with_codes or key not in SECRETS)]
+    keys = [key for key in FIELDS if applies(key, study) and (with_codes or key not in EXITS)]
     observers = list(study.observers.select_related("training"))
     return {key: _plain(study, key) for key in keys} | {
         "classifiers": [observer.name for observer in observers],

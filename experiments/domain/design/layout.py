@@ -10,6 +10,7 @@ from experiments.domain.base.access import may_use_source
 from experiments.domain.design import factors
 from experiments.domain.design.cross_tests import Stimulus, images_of, photos_with_images, with_descendants
 from experiments.models import Cell, Study
+from experiments.models.photos import focus_at
 from experiments.models.studies import UNREDUCED
 from laconic.core.factors import condition_of
 from laconic.core.fixed_levels import level_name
@@ -147,7 +148,7 @@ def _practice(study: Study, pick: Pick) -> Iterator[Stimulus]:
         return
     size = (pick.width, pick.height)
     original_bytes = len(store.frame_png(pick.digest, original(size), keep=True))
-    focus = None if pick.focus_x is None or pick.focus_y is None else (pick.focus_x, pick.focus_y)
+    focus = focus_at(pick.focus_x, pick.focus_y)
     for reduction in study.reductions:
         settings = study.reduction(reduction).rungs(size, study.source.ladder_steps, focus)
         setting = settings[int(PRACTICE_HEIGHT * len(settings))]

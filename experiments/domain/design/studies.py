@@ -12,6 +12,7 @@ from experiments.domain.base import jobs, leftovers
 from experiments.domain.base.access import passes_on
 from experiments.domain.curation.collections import empty_collection_for
 from experiments.domain.design.classifier_checks import classifier_problems
+from experiments.domain.design.designs import EXITS, FIELDS
 from experiments.domain.design.layout import digests_of, plan_cells
 from experiments.domain.design.readiness import assess
 from experiments.domain.design.study_files import write_protocol
@@ -21,7 +22,6 @@ from laconic.core.errors import LaconicError
 from laconic.core.reductions import reduction_named
 from laconic.core.reductions.plugins import Recorded
 
-EXITS = ("exit_completed", "exit_failed_checks", "exit_no_consent", "exit_screened_out")
 # What may change once a study has opened. Everything else would change the meaning of its data.
 UNFROZEN = ("name", "requires_signed_links", "judgements_wanted", "group_question", "platform", "id_parameter", *EXITS)
 # These freeze when a classifier that reads them joins the opened study, which then keeps its own copy.
@@ -147,14 +147,14 @@ def free_slug(name: str) -> str:
 @transaction.atomic
 def copy_study(study: Study, owner: Any, simulated: bool = False) -> Study:
     """A draft with the same design, texts and classifiers, and none of the data or members."""
-    afresh = {"id", "name", "slug", "link", "owner", "status", "is_demo", "is_simulated", "encoder"}
-    afresh |= {"plugin_reductions", "created_at", "opened_at", "closed_at", "is_cut_off"}
-    afresh |= set(EXITS)  # they would credit people for the original's study on the platform
-    kept = {f.attname: getattr(study, f.attname) for f in Study._meta.concrete_fields if f.name not in afresh}
+    # Its exits would credit people for the original's study on the platform.
+    kept = {field.name: getattr(study, field.name) for field in FIELDS.values() if field.name not in ("name", *EXITS)}
     name = f"{study.name[:85]} ({'simulated' if simulated else 'copy'})"
     # Images that bots found are never put before people.
     is_simulated = simulated or bool(study.source and study.source.is_simulated)
-    copy = Study(name=name, slug=free_slug(name), owner=owner, is_simulated=is_simulated, **kept)
+    copy = Study(
+        name=name, slug=free_slug(name), owner=owner, is_simulated=is_simulated, class_set=study.class_set, **kept
+    )
     if simulated:  # bots do not wait as people do, so this rule would exclude them all
         rules = study.exclusion_rules.items()
         copy.exclusion_rules = {flag: limits for flag, limits in rules if flag != Session.Reason.INHUMAN_SPEED}
@@ -170,12 +170,13 @@ def copy_study(study: Study, owner: Any, simulated: bool = False) -> Study:
 
 def observers_passed_on(study: Study, owner: Any) -> list[Observer]:
     """Its classifiers, unsaved, for a new draft of this owner's."""
-    return [
-        Observer(
-            name=each.name, training=each.training if each.training and passes_on(study, each.training, owner) else None
-        )
-        for each in study.observers.select_related("training")
+    observers = [
+        Observer(name=each.name, training=each.training) for each in study.observers.select_related("training")
     ]
+    for observer in observers:
+        if observer.training and not passes_on(study, observer.training, owner):
+            observer.training = None  # the draft then asks for one
+    return observers
 
 
 @transaction.atomic

@@ -13,6 +13,7 @@ from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.recording import record_action
 from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Action, Cell, Trial
+from experiments.models.photos import focus_at
 from laconic.core import scoring, steering
 from laconic.core.errors import LaconicError
 from laconic.core.fixed_levels import CATCH_EXPOSURE_MS, missed_exposure
@@ -81,7 +82,7 @@ class Turn:
 
     @property
     def focus(self) -> Point | None:
-        return None if self.focus_x is None or self.focus_y is None else (self.focus_x, self.focus_y)
+        return focus_at(self.focus_x, self.focus_y)
 
     @cached_property
     def last_step(self) -> int:

@@ -33,13 +33,9 @@ def public_challenges() -> QuerySet[Challenge]:
     return Challenge.objects.filter(is_public=True, study__is_simulated=False).select_related("study")
 
 
-def main_cells(study: Study) -> QuerySet[Cell]:
-    return study.cells.main()
-
-
 def public_cells(study: Study) -> QuerySet[Cell]:
     """The cells that a public gallery may show: those whose picture gives nobody an answer."""
-    return main_cells(study).exclude(photo__in=_photos(study.cells.all(), in_play() | IN_SECRET_CHALLENGE))
+    return study.cells.main().exclude(photo__in=_photos(study.cells.all(), in_play() | IN_SECRET_CHALLENGE))
 
 
 def is_withheld(digest: str) -> bool:
@@ -49,12 +45,12 @@ def is_withheld(digest: str) -> bool:
 
 def count_photos(study: Study, also_in: Q) -> int:
     """How many of the study's photos are also those of cells that meet the condition."""
-    return main_cells(study).filter(photo__in=_photos(study.cells.all(), also_in)).values("photo").distinct().count()
+    return study.cells.main().filter(photo__in=_photos(study.cells.all(), also_in)).values("photo").distinct().count()
 
 
 def studies_in_play(study: Study) -> QuerySet[Study]:
     """The studies in play that use any of this one's pictures, itself included."""
-    sharing = _telling(main_cells(study)).filter(in_play())
+    sharing = _telling(study.cells.main()).filter(in_play())
     return Study.objects.filter(pk__in=sharing.values("study"))
 
 

@@ -9,7 +9,7 @@ from django.urls import include, path
 from ninja import NinjaAPI, Router, Schema
 from ninja.security import HttpBearer
 
-from experiments.views.api import data, errors, photos, studies
+from experiments.views.api import collections, data, errors, imports, studies
 
 
 class PersonalToken(HttpBearer):
@@ -45,7 +45,8 @@ for kind in errors.REFUSALS:
     api.add_exception_handler(kind, errors.refusal)
 for tag, router in {
     "Account": account,
-    "Photos": photos.router,
+    "Collections": collections.router,
+    "Imports": imports.router,
     "Studies": studies.router,
     "Data": data.router,
 }.items():

@@ -63,7 +63,7 @@ def publish_gallery(request: HttpRequest, study: Study) -> HttpResponse:
         "tab": "gallery",
         "form": form,
         "is_public": is_public,
-        "photos": publicity.main_cells(study).values("photo").distinct().count(),
+        "photos": study.cells.main().values("photo").distinct().count(),
         "shown": publicity.public_cells(study).values("photo").distinct().count(),
         "in_challenges": publicity.count_photos(study, publicity.IN_SECRET_CHALLENGE),
     }

@@ -13,16 +13,8 @@ SETTINGS = (
     *("photos_per_class", "seed", "trials_per_person", "judgements_wanted", "practice_trials", "catch_trials"),
     *("ladder_steps", "display_size", "may_shrink", "feedback", "time_limit", "bonus_per_100_points", "platform"),
     *("consent_text", "consent_version", "instructions_text", "debrief_text", "questions", "encoder"),
-    *(
-        "plugin_reductions",
-        "fixed_levels",
-        "exposure_ms",
-        "shows_descendants",
-        "exclusion_rules",
-        "factors",
-        "link_groups",
-        "group_question",
-    ),
+    *("plugin_reductions", "fixed_levels", "exposure_ms", "shows_descendants", "exclusion_rules"),
+    *("factors", "link_groups", "group_question"),
     *("language", "real_size", "real_size_unit", "has_plain_texts"),
     *("machines_see_square", "prompt_template", "class_prompts", "chat_question"),
 )

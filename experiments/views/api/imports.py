@@ -1,22 +1,20 @@
-"""Collections, and uploads into them. As on the page, an upload is planned first and imported once that is accepted."""
+"""Uploads into a collection. As on the page, an upload is planned first, and imported once that is accepted."""
 
 import shutil
 from typing import Annotated, Any, Literal
 
 from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import transaction
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponseBase
 from ninja import Field, Query, Router, Schema, Status
 from ninja.errors import HttpError
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import StringConstraints
 
 from experiments.domain.base import jobs
-from experiments.domain.base.access import class_sets_for, collections_for
-from experiments.domain.curation import collections, import_reports
-from experiments.domain.curation.classes import latest_sets
+from experiments.domain.curation import import_reports
 from experiments.domain.curation.uploads import MAX_UPLOAD_BYTES, queue_import, queue_upload, stop_import
-from experiments.models import Collection, Import, Job
+from experiments.models import Import, Job
+from experiments.views.api.collections import Strict
 from experiments.views.api.data import download_of
 from experiments.views.base.downloads import streamed_attachment
 from experiments.views.curation.collections import own_collection
@@ -25,40 +23,11 @@ from laconic.core.errors import LaconicError
 from laconic.site.headers import body_length
 
 router = Router()
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 Text = Annotated[str, StringConstraints(max_length=1000)]
 FILE_BODY = {
     "required": True,
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
 }
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class ListedClasses(Schema):
-    name: str
-    version: int
-    classes: list[str]
-
-
-class ListedCollection(Schema):
-    id: int
-    name: str
-    classes: str
-    owner: str | None
-    photos: int
-
-
-class FoundCollection(ListedCollection):
-    is_new: bool
-
-
-class WantedCollection(Strict):
-    name: Name
-    classes: Name | None = Field(None, description="A class set's name. Without one, the site's first.")
-    new_classes: bool = Field(False, description="Make the classes from the labels of its first photos.")
 
 
 class Choices(Strict):
@@ -94,38 +63,6 @@ class ImportState(Schema):
     plan: dict[str, Any] | None = Field(description="It cannot be accepted while it has an `obstacle`.")
     outcomes: dict[str, int] = Field(description="How many files were added, unreadable and so on.")
     shortfall: str
-
-
-@router.get("/class-sets", response=list[ListedClasses])
-def list_class_sets(request: HttpRequest) -> list[ListedClasses]:
-    """The latest version of each that you may see."""
-    sets = latest_sets() & class_sets_for(request.user)
-    return [ListedClasses(name=each.name, version=each.version, classes=list(each.mapping().names)) for each in sets]
-
-
-@router.get("/collections", response=list[ListedCollection])
-def list_collections(request: HttpRequest) -> list[ListedCollection]:
-    """Yours and the shared ones, with the number of photos in use."""
-    visible = collections_for(request.user).select_related("class_set", "owner").order_by("pk")
-    counted = visible.annotate(in_use=Count("photos", filter=Q(photos__is_retired=False)))
-    return [_listed(each, each.in_use) for each in counted]
-
-
-@router.post("/collections", response=FoundCollection)
-def find_or_make_collection(request: HttpRequest, wanted: WantedCollection) -> FoundCollection:
-    """Your collection of this name, which is made if there is none."""
-    is_new = not Collection.objects.filter(name__iexact=wanted.name).exists()
-    found = collections.find_or_create(request.user, wanted.name, wanted.classes, wanted.new_classes)
-    return FoundCollection(**dict(_listed(found, found.photos.filter(is_retired=False).count())), is_new=is_new)
-
-
-@router.delete("/collections/{int:pk}", response={204: None})
-def delete_empty_collection(request: HttpRequest, pk: int) -> Status[None]:
-    """With any upload that waits in it. One that has photos is deleted on its page, which shows what would go."""
-    if (collection := own_collection(request, pk)).photos.exists():
-        raise HttpError(409, f"“{collection}” has photos, so it can be deleted only on its page.")
-    collections.delete_collection(collection)
-    return Status(204, None)
 
 
 @router.post("/collections/{int:pk}/imports", response={201: ImportState}, openapi_extra={"requestBody": FILE_BODY})
@@ -177,11 +114,8 @@ def accept_plan(request: HttpRequest, pk: int, acceptance: Acceptance) -> Import
             raise HttpError(409, "The plan has changed. Look at it again.")
         if obstacle := (photo_import.plan or {}).get("obstacle"):
             raise HttpError(409, obstacle)
-        photo_import.per_class, photo_import.seed, photo_import.is_accepted = (
-            acceptance.per_class,
-            acceptance.seed,
-            True,
-        )
+        photo_import.per_class, photo_import.seed = acceptance.per_class, acceptance.seed
+        photo_import.is_accepted = True
         queue_import(photo_import)
     return _state(photo_import)
 
@@ -197,12 +131,6 @@ def stop(request: HttpRequest, pk: int) -> ImportState:
 def import_report(request: HttpRequest, pk: int) -> HttpResponseBase:
     """What became of each file."""
     return streamed_attachment(import_reports.report_csv(own_import(request, pk)), f"import-{pk}.csv")
-
-
-def _listed(collection: Collection, photos: int) -> ListedCollection:
-    names = {"name": collection.name, "classes": collection.class_set.name}
-    owner = str(collection.owner) if collection.owner else None
-    return ListedCollection(id=collection.pk, owner=owner, photos=photos, **names)
 
 
 def _planned_import(request: HttpRequest, pk: int) -> Import:
