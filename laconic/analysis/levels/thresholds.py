@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse, stats
+from scipy import sparse, special
 
 from laconic.analysis import intervals
 from laconic.analysis.intervals import UNDEFINED, Estimate, Floats
@@ -114,7 +114,8 @@ def _point(scale: Scale, features: sparse.csr_array) -> Threshold:
     if np.count_nonzero(trials) < FEWEST_LEVELS or least == most:
         return Threshold(UNDEFINED, Bound.NONE, None)
     # Counted from each amount upwards, since only the last levels may show anything.
-    by_luck = stats.binom.sf(hits[::-1].cumsum().round() - 1, trials[::-1].cumsum().round(), scale.chance).min()
+    hits, trials = (counts[::-1].cumsum().round().astype(int) for counts in (hits, trials))
+    by_luck = special.bdtrc(hits - 1, trials, scale.chance).min()  # the binomial's tail; scipy.stats is slow to import
     curve = scale.curve(sums) if by_luck < GUESSING / FEWEST_LEVELS else None
     midpoint = np.inf if curve is None else curve.midpoint.item()
     bound = Bound.AT_MOST if midpoint < least else Bound.AT_LEAST if midpoint > most else Bound.NONE
