@@ -7,7 +7,7 @@ from benchmarks.planner import study_widths
 from benchmarks.planner_worlds import Levels, MadeUp, Size, as_planned
 from laconic.analysis.equal_accuracy import compare
 from laconic.analysis.planning import outlook, stand_ins
-from laconic.analysis.planning.components import split
+from laconic.analysis.planning.components import split, unexplained
 from laconic.analysis.planning.forecast import NoForecast, Sizes
 from laconic.core.matched import climb
 
@@ -17,7 +17,7 @@ def test_variance_is_split_by_its_source_in_an_unbalanced_study():
     photo, person = rng.integers(2000, size=20_000), rng.binomial(3000, rng.random(20_000))
     of_machine = rng.normal(0, 2, (2000, 1))[photo]
     of_people = rng.normal(0, 0.7, (3001, 1))[person] + rng.normal(0, 1, (20_000, 1))
-    assert np.ravel(split(of_machine, of_people, photo, person, 0.6)) == pytest.approx([4, 0.49, 1], rel=0.15)
+    assert np.ravel(split(of_machine + of_people, photo, person, np.eye(1))) == pytest.approx([4, 0.49, 1], rel=0.15)
 
 
 @pytest.mark.parametrize("world", [MadeUp(), Levels()], ids=["ladders", "fixed levels"])
@@ -38,6 +38,11 @@ def test_the_likely_range_holds_about_four_studies_in_five_and_shrinks_as_the_pi
     (_, low, high), (_, large_low, large_high) = small.swapaxes(0, 1), large.swapaxes(0, 1)
     assert 0.7 < np.mean((low <= got) & (got <= high)) < 0.92
     assert np.median(np.log(large_high / large_low)) < 0.7 * np.median(np.log(high / low))
+
+
+def test_what_people_share_with_the_machine_is_not_taken_for_disagreement():
+    of_machine, noise = np.random.default_rng(0).normal(size=(2, 1000, 1))
+    assert unexplained(2 * of_machine + 0.3 * noise, of_machine).item() == pytest.approx(0.09, rel=0.1)
 
 
 def test_versions_of_an_item_count_for_less_than_as_many_photos():

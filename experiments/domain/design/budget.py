@@ -1,7 +1,7 @@
 """Puts a price on each design of a plan, and picks among them."""
 
 from collections.abc import Iterable
-from math import log, sqrt
+from math import sqrt
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from experiments.models import Study
 WIDEST, MIDDLE = "widest", "middle"
 FALLBACK_WIDTH = 1.5
 # Beyond this an interval says nothing, and its figure would only be noise.
-USELESS_WIDTH = 1000
+USELESS_WIDTH = 100
 
 
 class Design(NamedTuple):
@@ -45,7 +45,7 @@ class Option(NamedTuple):
 
     def reaches(self, wanted: float) -> bool:
         """Over its whole likely range: by the typical width, every second study would fall short."""
-        return self.high <= wanted
+        return self.high <= wanted and self.high < USELESS_WIDTH
 
 
 class Advice(NamedTuple):
@@ -82,7 +82,7 @@ def priced(draft: Study, plan: dict[str, Any], comparison: str, rates: Rates) ->
         logs = np.quantile(plan["widths"], 1 if comparison == WIDEST else 0.5, axis=0)
     else:
         logs = plan["widths"][int(comparison)]
-    widths = np.exp(np.minimum(logs, log(USELESS_WIDTH))).T.tolist()
+    widths = np.exp(np.minimum(logs, USELESS_WIDTH)).clip(max=USELESS_WIDTH).T.tolist()  # twice, or it could overflow
     options, markup = [], 1 + rates.fee / 100
     for design, (width, low, high) in zip(map(Design._make, plan["designs"]), widths, strict=True):
         trials = design.trials_per_person + draft.practice_trials + draft.catch_trials
@@ -95,11 +95,11 @@ def priced(draft: Study, plan: dict[str, Any], comparison: str, rates: Rates) ->
 def advise(
     draft: Study, options: list[Option], wanted: float | None, most_minutes: float, least_judgements: int
 ) -> Advice:
-    """With no wanted width, it is the most that the draft as it stands is likely to give."""
+    """With no wanted width, it is the most that the draft as it stands is likely to give, if that is of any use."""
     size = attrgetter("photos_per_class", "judgements", "trials_per_person")
     own_size = draft.photos_per_class, draft.judgements_wanted, draft.trials_per_person
     current = next((each for each in options if size(each.design) == own_size), None)
-    width = wanted or (current.high if current else FALLBACK_WIDTH)
+    width = wanted or (current.high if current and current.high < USELESS_WIDTH else FALLBACK_WIDTH)
     allowed = [each for each in options if each.minutes <= most_minutes and each.design.judgements >= least_judgements]
     judgements, trials = default_judgements(draft), Study().trials_per_person
     defaults = [each for each in with_trials(options, trials) if each.design.judgements == judgements]
@@ -107,7 +107,7 @@ def advise(
     def cheapest(among: Iterable[Option]) -> Option | None:
         return min((each for each in among if each.reaches(width)), key=attrgetter("hours", "high"), default=None)
 
-    narrowest = min(allowed, key=attrgetter("high", "hours"), default=None)
+    narrowest = min(allowed, key=attrgetter("high", "width", "hours"), default=None)
     return Advice(width, current, cheapest(allowed), narrowest, cheapest(defaults))
 
 

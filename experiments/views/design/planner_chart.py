@@ -10,7 +10,7 @@ COLUMNS = (1, 2, 3, 5, 10, 20)  # judgements
 # The plot's edges, in the units of chart.html.
 LEFT, RIGHT, TOP, BOTTOM = 44, 432, 10, 244
 PEOPLE_TICKS = [step * 10**power for power in range(7) for step in (1, 3)]
-WIDTH_TICKS = (1.02, 1.05, 1.1, 1.2, 1.3, 1.5, 2, 3, 5, 10, 30, 100, 1000)
+WIDTH_TICKS = (1.02, 1.05, 1.1, 1.2, 1.3, 1.5, 2, 3, 5, 10, 30, 100)
 
 
 class Row(NamedTuple):

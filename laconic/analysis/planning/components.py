@@ -20,19 +20,22 @@ class Components(NamedTuple):
     trials: Floats
 
 
-def split(
-    of_machine: Floats, of_people: Floats, photos: ArrayLike, people: ArrayLike, disagreement: float
-) -> Components:
-    """The components of the sum of two arrays, each (trials, quantities). The machine's depends on the photo alone.
+def unexplained(of_people: Floats, of_machine: Floats) -> Floats:
+    """People's covariance, less what the machine's values predict. That part must come from the photos."""
+    facts = np.column_stack([np.ones(len(of_people)), of_machine])
+    weights, _, rank, _ = np.linalg.lstsq(facts, of_people, rcond=None)
+    left = of_people - facts @ weights
+    return np.asarray(left.T @ left / max(1, len(left) - rank))
+
+
+def split(values: Floats, photos: ArrayLike, people: ArrayLike, guess: Floats) -> Components:
+    """`values` is shaped (trials, quantities), and `guess` is at their covariance within a photo.
 
     This is the method of moments for crossed effects, which needs no balance: the squares within photos, within people
-    and in all give three equations for the three parts. `disagreement` is the guess: the share of people's variance
-    that usually lies within photos."""
-    values, count = of_machine + of_people, len(of_people)
+    and in all give three equations for the three parts."""
+    count = len(values)
     photo, person = (np.unique(ids, return_inverse=True)[1] for ids in (photos, people))
-    everything = np.zeros(count, dtype=int)
-    squares = _squares_within(values, everything)
-    guess = disagreement * _squares_within(of_people, everything) / count
+    squares = _squares_within(values, np.zeros(count, dtype=int))
     repeats = count - (photo.max() + 1)
     within_photos = (_squares_within(values, photo) + GUESS_WORTH * guess) / (repeats + GUESS_WORTH)
     within_people = (_squares_within(values, person) + squares / count) / (count - person.max())

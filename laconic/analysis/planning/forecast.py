@@ -13,7 +13,7 @@ from scipy import special
 from laconic.analysis.equal_accuracy import Attempts, log_need
 from laconic.analysis.intervals import Floats
 from laconic.analysis.levels.thresholds import Scale, threshold
-from laconic.analysis.planning.components import shared_by_versions, split
+from laconic.analysis.planning.components import shared_by_versions, split, unexplained
 from laconic.analysis.terms import SEED
 from laconic.core.errors import LaconicError
 from laconic.core.matched import Climbs, least_as_accurate
@@ -23,8 +23,6 @@ RESAMPLES = 100
 CHANGES = np.linspace(-0.5, 0.5, 51)
 # Over a smaller change in accuracy, the slope of the machine's need would rest on a photo or two.
 LEAST_CHANGE = 0.02
-# See components.split. One right or wrong answer says less about its photo than the frame of a guess does.
-DISAGREEMENT_ON_LADDERS, DISAGREEMENT_AT_LEVELS = 0.6, 0.9
 # Student's t as a table, since a plan looks it up millions of times.
 _INVERSE_FREEDOMS = np.linspace(1e-6, 1, 200)
 _REACHES = special.stdtrit(1 / _INVERSE_FREEDOMS, 0.975)
@@ -86,8 +84,10 @@ class Forecast(NamedTuple):
         return cls._make(map(np.array, stored))
 
 
-def at_equal_accuracy(climbs: Climbs, values: Floats, attempts: Attempts) -> Forecast:
-    """Takes what `equal_accuracy.compare` does."""
+def at_equal_accuracy(climbs: Climbs, values: Floats, attempts: Attempts, disagreement: float) -> Forecast:
+    """Takes what `equal_accuracy.compare` does.
+
+    `disagreement` is a guess at the share of people's unexplained variance that lies within photos."""
     right, ladders = attempts.recognised.astype(bool), len(values)
     if not right.any():
         raise NoForecast("nothing was recognised")
@@ -100,7 +100,8 @@ def at_equal_accuracy(climbs: Climbs, values: Floats, attempts: Attempts) -> For
     machine_right = climbs.right[place, attempts.ladders]
     of_machine = _effects(machine_right, machine_logs[place, attempts.ladders])
     of_people = -_effects(right, np.log(attempts.values, where=right, out=np.zeros(len(right))))
-    parts = split(of_machine, of_people, attempts.ladders, attempts.people, DISAGREEMENT_ON_LADDERS)
+    guess = disagreement * unexplained(of_people, of_machine)
+    parts = split(of_machine + of_people, attempts.ladders, attempts.people, guess)
     items = attempts.ladders if attempts.items is None else attempts.items
     shared = shared_by_versions(of_machine + of_people, attempts.ladders, items)
 
@@ -133,7 +134,7 @@ class Answers(NamedTuple):
     items: np.ndarray
 
 
-def at_fixed_levels(scale: Scale, machine: Answers, trials: Answers) -> Forecast:
+def at_fixed_levels(scale: Scale, machine: Answers, trials: Answers, disagreement: float) -> Forecast:
     """`machine` has answered every level of each photo that is in the `trials`."""
     photos, place = np.unique(machine.photos, return_inverse=True)
     # A study shows all of a photo's levels equally often, so the machine's answers count by their mean.
@@ -141,7 +142,9 @@ def at_fixed_levels(scale: Scale, machine: Answers, trials: Answers) -> Forecast
     of_machine, of_people = by_photo[np.searchsorted(photos, trials.photos)], -_effects_on_threshold(scale, trials)
     no_gap = np.zeros(len(trials.right))  # nobody chooses a caution here
     of_machine, of_people = (np.column_stack([each, no_gap]) for each in (of_machine, of_people))
-    parts = split(of_machine, of_people, trials.photos, trials.people, DISAGREEMENT_AT_LEVELS)
+    parts = split(
+        of_machine + of_people, trials.photos, trials.people, disagreement * unexplained(of_people, of_machine)
+    )
     shared = shared_by_versions(of_machine + of_people, trials.photos, trials.items)
     return Forecast(*parts, shared, np.zeros(len(CHANGES)), 1, 0)
 

@@ -17,8 +17,6 @@ from laconic.analysis.terms import SEED
 from laconic.core.matched import Climbs, least_as_accurate
 
 CROWDS, PEOPLE = 20, 48  # each person meets every photo
-CARE_SD = 0.05  # how much the accuracy that they aim for on a ladder differs between them
-MOOD_SD = 6  # how far their caution wanders from trial to trial, in places among the 51 cautions
 # A classifier stands in only if its best accuracy is within this much of the best classifier's.
 MOST_BEHIND = 0.15
 
@@ -27,6 +25,8 @@ class Habits(NamedTuple):
     """Of one crowd."""
 
     haste: float  # how far below their classifier's best accuracy they aim on a ladder
+    care_sd: float  # how much that aim differs between them
+    mood_sd: float  # how far their caution wanders from trial to trial, in places among the 51 cautions
     slips: float  # the share of a ladder's right guesses that they get wrong all the same
     # How much sooner or later than its classifier one sees, as a share of the ladder: between people, and trials.
     person_sd: float
@@ -35,7 +35,7 @@ class Habits(NamedTuple):
 
 
 # Each habit ranges from none to this.
-MOST = Habits(haste=0.2, slips=0.1, person_sd=0.1, trial_sd=0.16, unlikeness=1)
+MOST = Habits(haste=0.2, care_sd=0.1, mood_sd=12, slips=0.1, person_sd=0.1, trial_sd=0.16, unlikeness=1)
 
 
 def on_ladders(climbs: Sequence[Climbs], machine: int, values: Floats, items: np.ndarray) -> Iterator[Attempts]:
@@ -45,10 +45,10 @@ def on_ladders(climbs: Sequence[Climbs], machine: int, values: Floats, items: np
     models = _cast([each.max() for each in accuracies], machine)
     all_steps, all_right = np.array([each.steps for each in climbs]), np.array([each.right for each in climbs])
     for habits in _crowds(luck):
-        shortfalls = habits.haste + luck.normal(0, CARE_SD, PEOPLE)
+        shortfalls = habits.haste + luck.normal(0, habits.care_sd, PEOPLE)
         usual = np.array([least_as_accurate(each, each.max() - shortfalls) for each in accuracies])
         model = luck.choice(models, people.shape)
-        caution = np.rint(luck.normal(usual[model, people], MOOD_SD)).clip(0, all_steps.shape[1] - 1).astype(int)
+        caution = np.rint(luck.normal(usual[model, people], habits.mood_sd)).clip(0, all_steps.shape[1] - 1).astype(int)
         guess = model, caution, _seen_as(len(values), habits, models == [machine], luck)
         right = all_right[guess] & (luck.random(people.shape) >= habits.slips)
         steps = np.rint(all_steps[guess] + _lateness(len(values), habits, luck) * last).clip(1).clip(max=last)

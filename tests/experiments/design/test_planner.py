@@ -63,7 +63,7 @@ def press_apply(client, draft, page):
 
 @pytest.mark.parametrize("design", [{}, {"kind": "steered"}, {"kind": "fixed", "classifiers": ["dim"]}])
 def test_without_a_pilot_classifiers_stand_in_and_one_press_applies_the_cheapest_design(client, owner, design):
-    draft = draft_of(owner, **design)
+    draft = draft_of(owner, per_class=14, **design)
     address = f"/studies/{draft.slug}/planner/"
     assert address in client.get(f"/studies/{draft.slug}/settings/").text.partition('id="estimate"')[2]
     waiting = client.get(address)
@@ -149,6 +149,8 @@ def test_it_says_when_no_design_reaches_the_width_and_names_a_bad_value(client, 
     page = planned(client, draft, width=1.02)
     assert "No design is safe for a width of 1.02" in page.text and "With your 24 photos" in page.text
     assert "Apply to the draft" not in page.text
+    page = planned(client, draft)  # so few photos that the draft's own width is no aim
+    assert "No design is safe for a width of 1.50" in page.text and "could well be over 100" in page.text
     assert "No design fits your limits" in planned(client, draft, most_minutes=1).text
     page = planned(client, draft, width="nan", pay=-1, comparison="7")
     assert set(page.context["form"].errors) == {"width", "pay", "comparison"} and page.context["advice"]
@@ -160,7 +162,7 @@ def test_it_says_when_no_design_reaches_the_width_and_names_a_bad_value(client, 
 
 
 def test_a_plan_follows_the_draft_and_an_old_page_applies_nothing(client, owner, monkeypatch):
-    draft = draft_of(owner)
+    draft = draft_of(owner, per_class=14)
     page = planned(client, draft)
     with monkeypatch.context() as patch:
         patch.delattr(sighted.Keen, "logits")  # another size needs no classifier
