@@ -40,6 +40,8 @@ SCENARIOS = {
     "within, pilot": Scenario(12, 24, 12),
     "within": Scenario(60, 60, 20),
     "between": Scenario(60, 60, 20, between=0.5),
+    "within, in lots": Scenario(600, 600, 4),
+    "between, in lots": Scenario(600, 600, 4, between=0.5),
     "a group of 6 in 60": Scenario(60, 60, 20, between=0.1),
     "one side is a little more careful": Scenario(60, 60, 20, between=0.5, care=0.2),
     "one side is much more careful": Scenario(60, 60, 20, between=0.5, care=0.8),

@@ -28,6 +28,16 @@ class Design(NamedTuple):
     trials_each: int
     person_sd: float = 0.5
     photo_sd: float = 1.0
+    versions: int = 1  # photos of one item, which are as hard as each other
+
+    def deal(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Each trial's person and photo. Nobody meets an item twice."""
+        items = rng.random((self.people, self.photos // self.versions)).argsort(axis=1)[:, : self.trials_each].ravel()
+        person = np.arange(self.people).repeat(self.trials_each)
+        return person, items * self.versions + person % self.versions
+
+    def difficulties(self, rng: np.random.Generator) -> np.ndarray:
+        return rng.normal(0, self.photo_sd, self.photos)[np.arange(self.photos) // self.versions]
 
 
 DESIGNS = {
@@ -36,13 +46,15 @@ DESIGNS = {
     "crowd": Design(300, 300, 10),
     "few photos": Design(200, 20, 5),
     "all alike": Design(100, 100, 10, person_sd=0, photo_sd=0),
+    "in lots": Design(600, 600, 5),
+    "versions": Design(80, 120, 12, versions=4),
 }
 
 
 def simulate(rng: np.random.Generator, design: Design, person: np.ndarray, photo: np.ndarray) -> pd.DataFrame:
     size = len(person)
     skill, haste = rng.normal(0, design.person_sd, (2, design.people))[:, person]
-    difficulty = rng.normal(0, design.photo_sd, design.photos)[photo]
+    difficulty = design.difficulties(rng)[photo]
     quirk, luck, luck_when_fixed = rng.normal(size=(3, design.photos))[:, photo]
     void = np.exp(rng.normal(np.log(3e-4), 0.2, design.photos))[photo]
 
@@ -61,6 +73,7 @@ def simulate(rng: np.random.Generator, design: Design, person: np.ndarray, photo
             "person": person,
             "photo": photo,
             "image": photo,
+            "item": photo // design.versions,
             "outcome": np.select([leave <= guess, right, guess > 14], ["abandoned", "recognised", "gave_up"], "wrong"),
             "frame": seen,
             "amount": ratio(seen),
@@ -71,11 +84,6 @@ def simulate(rng: np.random.Generator, design: Design, person: np.ndarray, photo
             "machine_right": luck_when_fixed < 0.3 - 0.7 * difficulty,
         }
     )
-
-
-def one_study(rng: np.random.Generator, design: Design) -> pd.DataFrame:
-    photo = rng.random((design.people, design.photos)).argsort(axis=1)[:, : design.trials_each].ravel()
-    return simulate(rng, design, np.arange(design.people).repeat(design.trials_each), photo)
 
 
 def truth(design: Design, size: int = 4_000_000) -> dict[str, float]:
@@ -113,7 +121,7 @@ def estimates(trials: pd.DataFrame) -> dict[str, Estimate]:
     comparison = recognition.compare(trials, trials["machine"].to_numpy())
     recognised, photos = trials[trials["outcome"] == "recognised"], trials.drop_duplicates("photo")
     found = photos.dropna(subset="machine")
-    clusters = trials["photo"], trials["person"]
+    clusters = trials["item"], trials["person"]
     naive = stats.binomtest(int(trials["right"].sum()), len(trials))
     return {
         "share recognised by 1%": curve.at(0.01),
@@ -121,10 +129,10 @@ def estimates(trials: pd.DataFrame) -> dict[str, Estimate]:
         "ratio by which half are recognised": curve.half_point(),
         "paired difference at 1%": comparison.difference.at(0.01),
         "paired difference in the end": comparison.difference.at(np.inf),
-        "median ratio, people": intervals.median(recognised["amount"], recognised["photo"], recognised["person"]),
-        "median ratio, machine": intervals.median(found["machine"], found["photo"]),
+        "median ratio, people": intervals.median(recognised["amount"], recognised["item"], recognised["person"]),
+        "median ratio, machine": intervals.median(found["machine"], found["item"]),
         "accuracy, people": intervals.share(trials["right"], *clusters),
-        "accuracy, machine": intervals.share(photos["machine_right"], photos["photo"]),
+        "accuracy, machine": intervals.share(photos["machine_right"], photos["item"]),
         "κ, people and machine": agreement.error_consistency(trials["right"], trials["machine_right"], *clusters),
         "κ, among people": agreement.among_people(trials)[0],
         "(accuracy, people, as if independent)": Estimate(naive.statistic, *naive.proportion_ci(method="wilson")),
@@ -135,7 +143,7 @@ def coverage(design: Design, studies: int, true: dict[str, float]) -> pd.DataFra
     """For each quantity, how many studies gave an interval, and the share of those that held the truth."""
     rng, held = np.random.default_rng(1), defaultdict(list)
     for _ in range(studies):
-        for name, (_, low, high) in estimates(one_study(rng, design)).items():
+        for name, (_, low, high) in estimates(simulate(rng, design, *design.deal(rng))).items():
             if not np.isnan([low, high]).any():
                 held[name].append(low <= true[name] <= high)
     return pd.DataFrame({name: {"given": len(held[name]), "covered": np.mean(held[name])} for name in true}).T
@@ -144,8 +152,10 @@ def coverage(design: Design, studies: int, true: dict[str, float]) -> pd.DataFra
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--studies", type=int, default=1000)
-    studies = parser.parse_args().studies
-    results = {name: coverage(design, studies, truth(design)) for name, design in DESIGNS.items()}
+    parser.add_argument("--design", choices=DESIGNS, action="append")
+    arguments = parser.parse_args()
+    studies, designs = arguments.studies, {name: DESIGNS[name] for name in arguments.design or DESIGNS}
+    results = {name: coverage(design, studies, truth(design)) for name, design in designs.items()}
     print(pd.DataFrame({name: 100 * result["covered"] for name, result in results.items()}).round(1).to_string())
     print(f"\n{studies} studies a design: a true 95% shows as 95 ± {196 * np.sqrt(0.95 * 0.05 / studies):.1f}.")
     for name, result in results.items():

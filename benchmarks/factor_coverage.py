@@ -46,7 +46,7 @@ class World(NamedTuple):
 def simulate(rng: np.random.Generator, design: Design, person: np.ndarray, photo: np.ndarray) -> World:
     sample = design.sample
     photos, frames = sample.photos, np.arange(FRAMES)
-    difficulty, quirk = rng.normal(0, sample.photo_sd, photos), rng.normal(size=photos)
+    difficulty, quirk = sample.difficulties(rng), rng.normal(size=photos)
     sizes = 70 * np.exp(rng.normal(8, 0.3, (photos, 1)) * frames / frames[-1])
     lasting, passing = (rng.standard_normal((photos, n, design.classes), np.float32) for n in (1, FRAMES))
     logits = 0.9 * lasting + 0.4 * passing
@@ -56,7 +56,7 @@ def simulate(rng: np.random.Generator, design: Design, person: np.ndarray, photo
     skill, haste = rng.normal(0, sample.person_sd, (2, sample.people))[:, person]
     step = np.rint(2 * (4 + difficulty[photo] - skill - haste + rng.normal(size=len(photo)))).clip(1, frames[-1])
     right = rng.normal(size=len(photo)) < design.accuracy + 0.5 * (skill - haste - difficulty[photo])
-    attempts = Attempts(photo, person, right, sizes[photo, step.astype(int)])
+    attempts = Attempts(photo, person, right, sizes[photo, step.astype(int)], photo // sample.versions)
     return World(ranked[..., -1] - ranked[..., -2], logits.argmax(axis=-1) == 0, sizes, attempts)
 
 
@@ -71,7 +71,7 @@ def truth(design: Design, size: int = 100_000) -> tuple[float, str]:
         steps = np.minimum(1 + (highest < caution).sum(axis=1), FRAMES - 1)
         accuracies.append(world.is_right[photos, steps].mean())
         logs.append(np.log(world.sizes[photos, steps])[world.is_right[photos, steps]].mean())
-    _, _, right, sizes = world.attempts
+    right, sizes = world.attempts.recognised, world.attempts.values
     assert accuracies[0] < right.mean() < max(accuracies), (accuracies[0], right.mean(), max(accuracies))
     factor = np.exp(np.interp(right.mean(), np.maximum.accumulate(accuracies), logs) - np.log(sizes[right]).mean())
     return factor, f"{right.mean():.0%} | {accuracies[0]:.0%}–{max(accuracies):.0%}"
@@ -81,8 +81,7 @@ def row(design: Design, studies: int) -> str:
     sample = design.sample
     rng, (true, accuracies), found = np.random.default_rng(1), truth(design), []
     for _ in range(studies):
-        photo = rng.random((sample.people, sample.photos)).argsort(axis=1)[:, : sample.trials_each].ravel()
-        world = simulate(rng, design, np.arange(sample.people).repeat(sample.trials_each), photo)
+        world = simulate(rng, design, *sample.deal(rng))
         found.append(compare(climb(world.confidence, world.is_right), world.sizes, world.attempts).factor)
     given = np.array([factor for factor in found if not np.isnan(factor).any()])
     _, low, high = given.T

@@ -36,6 +36,7 @@ DESIGNS = {
     "crowd": Design(90, 60, 40),
     "few photos": Design(180, 10, 10),
     "no gap": Design(60, 30, 20, loss=0, machine_loss=0),
+    "in lots": Design(520, 520, 7),
 }
 
 
@@ -75,11 +76,13 @@ def simulate(design: Design, luck: np.random.Generator) -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=300)
-    studies = parser.parse_args().studies
+    parser.add_argument("--design", choices=DESIGNS, action="append")
+    arguments = parser.parse_args()
     print("| Design | People | Photos | Trials each | People's gap | Machine's gap | Their difference |")
-    for name, design in DESIGNS.items():
+    for name in arguments.design or DESIGNS:
+        design = DESIGNS[name]
         true, luck, covered = truth(design), np.random.default_rng(1), []
-        for _ in range(studies):
+        for _ in range(arguments.studies):
             people, machine = gaps(weighted(simulate(design, luck)))
             found = {"people": (people, "gap"), "machine": (machine, "gap"), "difference": (machine, "people_less_own")}
             covered.append([row[f"{x}_low"] <= true[key] <= row[f"{x}_high"] for key, (row, x) in found.items()])

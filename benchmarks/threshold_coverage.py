@@ -40,6 +40,7 @@ DESIGNS = {
     "all alike, steep": Design(40, 80, 16, person_sd=0, photo_sd=0, slope=6),
     "two classes": Design(60, 80, 32, classes=2),
     "weak machine": Design(60, 80, 24, machine_ceiling=0.5, machine_shift=0),
+    "in lots": Design(600, 600, 8),
 }
 
 
