@@ -1,6 +1,5 @@
-from axe_playwright_python.sync_playwright import Axe
+from tests.browser.accessibility import assert_accessible
 
-WCAG_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
 SLIP_MS = 350
 
 
@@ -36,5 +35,4 @@ class Player:
         return self.page.evaluate("document.getElementById('frame').toDataURL()")
 
     def check_accessibility(self):
-        results = Axe().run(self.page, options=WCAG_AA)
-        assert not results.violations_count, results.generate_report()
+        assert_accessible(self.page)

@@ -1,15 +1,9 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from experiments.models import Study
+from tests.browser.accessibility import assert_accessible
 from tests.factories import make_collection, make_user, play
-
-WCAG_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
-
-
-def assert_accessible(page):
-    assert [fault["id"] for fault in Axe().run(page, options=WCAG_AA).response["violations"]] == []
 
 
 @pytest.mark.django_db(transaction=True)
