@@ -34,7 +34,7 @@ class Visitor:
         self.page.goto(urljoin(self.site_url, path))
 
     def press(self, button):
-        with self.page.expect_navigation():
+        with self.page.expect_event("load"):
             self.page.get_by_role("button", name=button).first.click()
 
     def go_once_computed(self, path):
