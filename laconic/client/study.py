@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+import zipfile
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -16,6 +17,7 @@ from laconic.bundle.table import TEXT
 from laconic.client import frames
 from laconic.client.connection import Connection, polling
 from laconic.core.errors import LaconicError
+from laconic.files.zips import LOST_FILES
 
 CODEBOOK = dict.fromkeys(("table", "name", "type", "description"), TEXT)
 
@@ -115,7 +117,10 @@ class Study:
 
     def save_bundle(self, path: str | os.PathLike[str], images: bool = True) -> Path:
         """A zip of all its tables at one moment. It never replaces a file."""
-        return _save(self._connection, f"{self._path}/bundle", Path(path), images=images)
+        saved = _save(self._connection, f"{self._path}/bundle", Path(path), images=images)
+        if zipfile.Path(saved, LOST_FILES).exists():
+            warnings.warn(f"The site has lost some of the study's files. {LOST_FILES} lists them.", stacklevel=2)
+        return saved
 
     def _tables(self) -> Any:
         return self._connection.get(f"{self._path}/tables")

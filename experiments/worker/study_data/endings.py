@@ -17,7 +17,7 @@ from laconic.core.matched import padded
 from laconic.core.reductions import AnySetting, Grade, is_blank, parse_setting, rendered_size
 from laconic.core.reductions.measures import MEASURES, Frame, Measure
 
-ENDINGS = {"observer": str, "method": str, "person": float, "outcome": str, "answer": str, "frame": int}
+ENDINGS: dict[str, Any] = {"observer": str, "method": str, "person": float, "outcome": str, "answer": str, "frame": int}
 ENDINGS |= {"blank_like": bool, "photo": int, "label": "category", "reduction": str}
 ENDINGS |= dict.fromkeys([*MEASURES, "pixels", "levels"], float)
 

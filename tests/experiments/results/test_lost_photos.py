@@ -2,11 +2,13 @@ import pytest
 from django.core.files.storage import default_storage
 
 from experiments.domain.base import store
+from experiments.domain.base.tokens import create_token
 from experiments.domain.play.sessions import withdraw
 from experiments.domain.results import reports
 from experiments.domain.results.example_ladders import example_ladders
 from experiments.domain.results.export.bundle import bundle_chunks
 from experiments.models import Cell, Photo
+from laconic.api import connect
 from laconic.bundle.verify import verify
 from tests.factories import make_study, play, run_jobs
 from tests.galleries import as_user, finished_study, unzipped
@@ -53,3 +55,11 @@ def test_a_bundle_and_a_gallerys_zip_hold_all_the_rest_and_name_what_is_lost(tmp
     report = verify(bundle)
     assert report.differences == [f"photos/{lost.pk}.png: the site had lost it; its images are skipped"]
     assert report.images == 2
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_notebook_is_warned(live_server, tmp_path):
+    study = finished_study()
+    default_storage.delete(store.source_name(study.cells.first().photo.digest))
+    with connect(live_server.url, create_token(study.owner, "Notebook")) as site, pytest.warns(match="has lost"):
+        site.study(study.slug).save_bundle(tmp_path / "bundle.zip")
