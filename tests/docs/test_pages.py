@@ -8,7 +8,7 @@ import pytest
 
 from laconic.cli import main
 from laconic.files.datasets import find_photos, on_disk
-from tests.docs.examples import FENCED, PAGES, ROOT
+from tests.docs.examples import EXAMPLES, FENCED, PAGES, ROOT
 
 SPAN = re.compile(r"`([^`]+)`")
 OPTION = re.compile(r"(?<![\w-])--?[a-z][\w-]*")
@@ -63,6 +63,19 @@ def test_links_and_commands_exist(page):
     text = page.read_text("utf-8")
     assert not [*broken_links(text, page), *unknown_words(text)]
     assert "\n\n    " not in FENCED.sub("```", text), "Put code in a fenced block, so that test_examples.py runs it."
+
+
+def test_the_files_and_variables_that_pages_name_exist():
+    folders = ("laconic", "classifiers", "experiments", "tests", "benchmarks", "static")
+    files = [path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix in (".py", ".js", ".R")]
+    paths, source = "\n".join(map(str, files)) + "\n", "".join(path.read_text("utf-8") for path in files)
+    examples = {example.file for example in EXAMPLES}
+    for page in PAGES:
+        text = page.read_text("utf-8")
+        for name in set(re.findall(r"`([\w/]+\.(?:py|js|R))`", text)) - examples:
+            assert f"/{name}\n" in paths, (page.name, name)
+        for name in re.findall(r"LACONIC_\w+", text):
+            assert name in source, (page.name, name)
 
 
 def test_the_checks_notice_what_is_wrong():
