@@ -25,7 +25,7 @@ def lock() -> None:
 
 
 def missing(digests: Iterable[str]) -> set[str]:
-    """Ask in the transaction that commits their photos: a picture that is there now will then stay."""
+    """The pictures that the store lacks. The others cannot be removed until the caller's transaction ends."""
     lock()
     return {digest for digest in digests if not default_storage.exists(store.source_name(digest))}
 

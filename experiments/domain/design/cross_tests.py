@@ -65,7 +65,7 @@ def images_of(study: Study, photos: list[int]) -> dict[int, list[Stimulus]]:
 
 
 def with_descendants(size: Size, images: list[Stimulus]) -> list[Stimulus]:
-    """Each of a photo's images, followed by its five if it has them. There are too many to render here."""
+    """Each of a photo's images, followed by its five descendants if it has any. A worker renders those later."""
     shown = []
     for image in images:
         five = descendants(size, parse_setting(image.setting) if image.setting else original(size))

@@ -48,7 +48,7 @@ def record_plugins(study: Study) -> bool:
 
 
 def discard_layout(study: Study) -> None:
-    """A draft's cells serve only its previews, and those go with them."""
+    """Deletes its cells and sessions. A draft has those only for previews, and the next one makes them again."""
     study.sessions.all().delete()
     study.cells.all().delete()
 

@@ -68,7 +68,7 @@ def read_submissions(file: IO[bytes], known: set[str]) -> dict[str, str]:
     """Each id's status. The column of ids is the one that holds most of the known ids, whatever its name."""
 
     def name_columns(first: list[str]) -> list[str]:
-        """A row with somebody's id is data. Any other is a header, in words of the user's own."""
+        """The first row is the header, whatever its words, unless it holds a participant's id."""
         return first if known.isdisjoint(map(str.lower, first)) else [ID_COLUMN[0], *map(str, range(1, len(first)))]
 
     statuses: dict[str, str] = {}

@@ -44,8 +44,9 @@ def _database() -> str:
 
 
 def _store() -> str:
-    digest = Photo.objects.values_list("digest", flat=True).first()
-    return OK if digest is None or default_storage.exists(store.source_name(digest)) else "photos are missing"
+    """A few are tried, so that one lost file does not pass for a store that is gone."""
+    names = list(map(store.source_name, Photo.objects.order_by("pk").values_list("digest", flat=True)[:3]))
+    return OK if not names or any(map(default_storage.exists, names)) else "photos are missing"
 
 
 def _disk() -> str:

@@ -25,7 +25,8 @@ class Tally:
     away_ms: int = 0
     catches: int = 0
     failed_catches: int = 0
-    # Main trials, but for machines' minimal images: whether people can read those is the question, not a duty.
+    # The main trials that an attentive person should get right, and how many they did. That leaves out machines'
+    # minimal images and descendants, which may be unreadable, and fixed levels, which are counted below.
     readable: int = 0
     right: int = 0
     guess_ms: list[int] = field(default_factory=list)  # how long the frame of each guess was looked at; sorted

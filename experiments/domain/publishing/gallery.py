@@ -29,7 +29,7 @@ class Selection:
 
     def cells(self) -> QuerySet[Cell]:
         if self.study.is_draft or not self.study.traits.makes_minimal_images:
-            return Cell.objects.none()  # the one has only previews, and the other shows another study's images
+            return Cell.objects.none()  # a draft's cells are only for previews
         cells = publicity.public_cells(self.study) if self.public else self.study.cells.main()
         wanted = {"label": self.label, "reduction": self.reduction, "photo": self.photo}
         return cells.filter(**{field: value for field, value in wanted.items() if value not in ("", None)})

@@ -55,20 +55,22 @@ def studies_in_play(study: Study) -> QuerySet[Study]:
 
 
 def _telling(cells: QuerySet[Cell]) -> QuerySet[Cell]:
-    """The cells whose answer these cells' pictures tell."""
+    """All cells, of any study, whose answer would be given away by showing these cells' pictures."""
     in_their_collections = Cell.objects.filter(study__collection__in=cells.values("study__collection"))
     return Cell.objects.filter(photo__in=_alike(cells, in_their_collections))
 
 
 def _photos(own: QuerySet[Cell], condition: Q) -> QuerySet[Photo]:
-    """Those of a study's photos, among others, that tell the answer of a cell that meets the condition."""
+    """Photos that would give away the answer of a cell that meets the condition.
+
+    `own` are one study's cells. Other versions of an item are looked for only among those."""
     return _alike(Cell.objects.filter(condition), own)
 
 
 def _alike(cells: QuerySet[Cell], candidates: QuerySet[Cell]) -> QuerySet[Photo]:
     """Every copy and near copy of the cells' pictures, and those of the candidates that are of the same items.
 
-    They are photos, as ids keep a NOT IN small: a list past Postgres's memory is quadratic."""
+    It gives photos and not digests, since a NOT IN whose list outgrows Postgres's memory takes quadratic time."""
     link_opened_studies()
     digests = cells.values("photo__digest")
     near = NearCopy.objects.filter(digest__in=digests).values("other")

@@ -17,7 +17,7 @@ class Family(NamedTuple):
 
     @property
     def members(self) -> dict[str, Cell]:
-        """The image has no name."""
+        """By the descendant's name. The image itself is under an empty one."""
         return {"": self.image} | self.descendants
 
     def is_own_image_of(self, classifier: str) -> bool:

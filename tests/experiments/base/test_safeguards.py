@@ -109,7 +109,10 @@ def test_health_names_what_is_wrong_and_fails_only_if_nobody_can_play(client, se
     assert (reply.status_code, reply.json()["status"], reply.json()["redis"]) == (200, "degraded", "not answering")
     assert "no worker" in reply.json()["workers"]
 
-    for photo in study.collection.photos.all():
+    first, *others = study.collection.photos.order_by("pk")
+    default_storage.delete(store.source_name(first.digest))
+    assert client.get("/health/").status_code == 200
+    for photo in others:
         default_storage.delete(store.source_name(photo.digest))
     reply = client.get("/health/")
     assert (reply.status_code, reply.json()["store"]) == (503, "photos are missing")
