@@ -216,7 +216,7 @@ def api_requests_with_one_bad_value(sweep, planned):
         "/api/v1/studies": design_of(Study.objects.get(slug="draft"), with_codes=True),
         "/api/v1/studies/{slug}/status": {"status": "open"},
     }
-    schema = api.get_openapi_schema()
+    schema = api.get_openapi_schema(path_prefix="/api/")
     for template, operations in schema["paths"].items():
         path = template.format(**sweep.parts, pk=planned.pk if "/imports/" in template else planned.collection_id)
         for method, operation in operations.items():
