@@ -44,3 +44,9 @@ def test_every_page_passes_axe_and_fits_a_phone(page, live_server, drawn, monkey
     folder = settings.ASSETS / "templates"
     unseen = {path.relative_to(folder).as_posix() for path in folder.rglob("*.html")} - drawn
     assert not unseen, "No tour in tours.py comes to these templates"
+
+
+def test_both_kinds_of_fault_are_found_even_when_folded_away(page):
+    page.set_viewport_size(PHONE)
+    page.set_content('<details><summary>More</summary><input style="width: 400px"></details>')
+    assert {"label", "scrolls sideways"} <= {fault.partition(":")[0] for fault in faults_of(page)}

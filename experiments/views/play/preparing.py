@@ -40,13 +40,16 @@ def measure(request: HttpRequest, session: Session, is_private: bool) -> HttpRes
         is_plausible = not form.measurement().viewing.fault()
         return _carry_on(session, is_private) if is_plausible else redirect(request.path)
     tries = list(session.measurements.order_by("pk"))
+    fault = tries[-1].fault if tries else ""
+    # Scattered passes say nothing against the card, so it need not be matched again.
+    card_px = round(tries[-1].card_px) if fault == "scatter" else real_size.FIRST_CARD_PX
     context = page_context(request, session, is_private) | {
         "form": form,
         "tries_before": len(tries),
-        "fault": tries[-1].fault if tries else "",
+        "fault": fault,
         "is_last_try": len(tries) == measuring.MOST_FAILURES - 1 and all(each.fault for each in tries),
         "has_begun": session.trials.exists(),
-        "card": {"cm": real_size.CARD_CM, "first_px": real_size.FIRST_CARD_PX},
+        "card": {"cm": real_size.CARD_CM, "first_px": card_px},
     }
     return render(request, "participants/measuring.html", context, status=400 if form.is_bound else 200)
 

@@ -4,7 +4,7 @@ import { choices, game, part, shownName } from "./view.js";
 const field = part("typing");
 const NEEDS_ONE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}]/u;
 // On a phone, a focused field would cover the picture with a keyboard.
-export const usesInputMethod = choices.some((choice) => NEEDS_ONE.test(shownName(choice))) && matchMedia("(pointer: fine)").matches;
+const usesInputMethod = choices.some((choice) => NEEDS_ONE.test(shownName(choice))) && matchMedia("(pointer: fine)").matches;
 
 // Safari ends a composition before it reports the key that ended it, and then only this code tells.
 export const belongsToInputMethod = (event) => event.isComposing || event.keyCode === 229;

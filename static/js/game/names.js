@@ -5,7 +5,7 @@ import { choices, shownName } from "./view.js";
 const PLAIN = { ß: "ss", æ: "ae", œ: "oe", ø: "o", đ: "d", ł: "l", ı: "i", ς: "σ", "’": "'" };
 
 // Lower case, with each accent as a mark of its own: a letter may arrive composed or in two parts.
-export const tidy = (text) => text.normalize("NFKD").toLowerCase();
+const tidy = (text) => text.normalize("NFKD").toLowerCase();
 export const plain = (text) => tidy(text).replace(/[\u0300-\u036f]/g, "").replace(/./gu, (letter) => PLAIN[letter] ?? letter);
 export const nameOf = (choice) => plain(shownName(choice));
 

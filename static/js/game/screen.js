@@ -7,7 +7,7 @@ export const screenNow = () => ({
   screen_short_px: Math.min(screen.width, screen.height),
 });
 
-export const isPinched = () => Math.abs((window.visualViewport?.scale ?? 1) - 1) > 0.01;
+const isPinched = () => Math.abs((window.visualViewport?.scale ?? 1) - 1) > 0.01;
 
 export function isSameScreen(measured) {
   return !isPinched() && Object.entries(screenNow()).every(([name, value]) => Math.abs(value - measured[name]) < 0.001);

@@ -41,6 +41,12 @@ def test_implausible_tries_are_asked_again_and_then_screen_out_for_good():
     assert session.measurements.count() == MOST_FAILURES
 
 
+def test_the_card_is_kept_if_only_the_passes_disagreed():
+    session = join(make_study(real_size=5))
+    assert 'value="342"' in measure(session, pass0=100, pass1=900).text
+    assert 'value="342"' not in measure(session, blind_spot_px=60).text
+
+
 def test_a_try_that_is_sent_twice_counts_once_and_a_malformed_one_not_at_all():
     session = join(make_study(real_size=5))
     for _ in range(MOST_FAILURES):
