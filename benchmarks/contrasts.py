@@ -15,12 +15,13 @@ import numpy as np
 
 from laconic.analysis.contrasts import estimates
 from laconic.analysis.contrasts.estimates import Contrast, Sides
-from laconic.analysis.contrasts.terms import FOUND
+from laconic.analysis.contrasts.terms import Finding
 from laconic.analysis.levels.thresholds import Scale
 from laconic.core.matched import climb
 
 FRAMES, CLASSES, PER_FRAME = 21, 6, 0.4  # the log of the bytes that a frame adds
 LEVELS = np.arange(3, 18, 2)
+FOUND = (Finding.HIGHER, Finding.LOWER)
 
 
 class Scenario(NamedTuple):

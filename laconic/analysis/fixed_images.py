@@ -5,7 +5,7 @@ from itertools import combinations
 import pandas as pd
 
 from laconic.analysis import agreement, intervals
-from laconic.analysis.intervals import Estimate, named
+from laconic.analysis.intervals import Estimate, clusters_of, named
 from laconic.analysis.terms import MEAN_IMAGE, NO_ANSWER, ORIGINAL, PEOPLE
 
 IMAGE_SET = ["reduction", "method", "maker"]
@@ -48,12 +48,10 @@ def kappa(judgements: pd.DataFrame) -> pd.DataFrame:
     for key, images in _marked(judgements).groupby(IMAGE_SET, observed=True):
         # A classifier is right on all its own minimal images, which leaves it no errors to share.
         judges = [(name, own) for name, own in images.groupby("observer", observed=True) if not _judges_own_images(own)]
-        found = [(name, name, *agreement.among_people(own)) for name, own in judges if _people(own) is not None]
+        found = [(name, name, *agreement.among_people(own)) for name, own in judges if own["person"].notna().any()]
         for (a, first), (b, second) in combinations(judges, 2):
             pairs = first.merge(second[["image", "right"]].drop_duplicates("image"), on="image")
-            estimate = agreement.error_consistency(
-                pairs["right_x"], pairs["right_y"], intervals.items_of(pairs), _people(pairs)
-            )
+            estimate = agreement.error_consistency(pairs["right_x"], pairs["right_y"], *clusters_of(pairs))
             found.append((a, b, estimate, len(pairs)))
         rows += [
             dict(zip(IMAGE_SET, key, strict=True)) | {"a": a, "b": b, "judgements": count} | named("kappa", estimate)
@@ -82,12 +80,8 @@ def _marked(judgements: pd.DataFrame) -> pd.DataFrame:
     return judgements.assign(right=judgements["answer"] == judgements["label"])
 
 
-def _people(judgements: pd.DataFrame) -> pd.Series | None:
-    return judgements["person"] if judgements["person"].notna().any() else None
-
-
 def _accuracy(judgements: pd.DataFrame) -> Estimate:
-    return intervals.share(judgements["right"], intervals.items_of(judgements), _people(judgements))
+    return intervals.share(judgements["right"], *clusters_of(judgements))
 
 
 def _judges_own_images(judgements: pd.DataFrame) -> bool:

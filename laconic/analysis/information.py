@@ -3,7 +3,7 @@
 import pandas as pd
 
 from laconic.analysis import intervals
-from laconic.analysis.intervals import named
+from laconic.analysis.intervals import clusters_of, named
 from laconic.analysis.recognition import is_recognised
 from laconic.analysis.terms import MATCHED, PEOPLE
 
@@ -39,10 +39,10 @@ def overview(endings: pd.DataFrame, keep_blank_like: bool = True, groups: list[s
 def needed(endings: pd.DataFrame, keep_blank_like: bool = True) -> pd.DataFrame:
     """The overview, with intervals for the accuracy and the median amount."""
     rows = []
-    for (_, method, _), own in endings.groupby(GROUPS, observed=True):
+    for _, own in endings.groupby(GROUPS, observed=True):
         attempts, measured = own[own["outcome"] != "abandoned"], own[_measured(own, keep_blank_like)]
-        accuracy = intervals.share(is_recognised(attempts), *_clusters(attempts, method))
-        amount = intervals.median(measured["amount"], *_clusters(measured, method))
+        accuracy = intervals.share(is_recognised(attempts), *clusters_of(attempts))
+        amount = intervals.median(measured["amount"], *clusters_of(measured))
         rows.append(named("accuracy", accuracy) | named("median_amount", amount))
     return overview(endings, keep_blank_like).assign(**pd.DataFrame(rows).to_dict("series"))
 
@@ -60,7 +60,3 @@ def outcomes(endings: pd.DataFrame) -> pd.DataFrame:
 
 def _measured(endings: pd.DataFrame, keep_blank_like: bool) -> pd.Series:
     return is_recognised(endings) & (keep_blank_like | ~endings["blank_like"])
-
-
-def _clusters(endings: pd.DataFrame, method: str) -> tuple[pd.Series, pd.Series | None]:
-    return intervals.items_of(endings), endings["person"] if method == PEOPLE else None

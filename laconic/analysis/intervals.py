@@ -60,6 +60,11 @@ def items_of(table: pd.DataFrame) -> pd.Series:
     return table["item" if "item" in table else "photo"]
 
 
+def clusters_of(table: pd.DataFrame) -> tuple[pd.Series, pd.Series | None]:
+    """One observer's photos and people, as the functions below take them. A machine has no people."""
+    return items_of(table), table["person"] if table["person"].notna().any() else None
+
+
 def share(hits: ArrayLike, photos: ArrayLike, people: ArrayLike | None = None) -> Estimate:
     """The share of `hits` that are true. `photos` and `people` say, for each, which photo and person it came from."""
     hits = np.asarray(hits, dtype=float)

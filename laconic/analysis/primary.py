@@ -11,7 +11,7 @@ import pandas as pd
 from laconic.analysis import equal_accuracy, intervals, recognition
 from laconic.analysis.answer import Verdict
 from laconic.analysis.equal_accuracy import Attempts, Comparison
-from laconic.analysis.intervals import UNDEFINED, Estimate, Floats, named
+from laconic.analysis.intervals import UNDEFINED, Estimate, Floats, clusters_of, named
 from laconic.analysis.recognition import Curve, is_recognised
 from laconic.analysis.terms import MATCHED, PEOPLE
 from laconic.core.matched import Climbs
@@ -157,8 +157,8 @@ def _cautions(machine: Ladders, attempts: Attempts) -> list[Row]:
 
 def _point_of_people(trials: pd.DataFrame) -> Row:
     attempts, right = trials[trials["outcome"] != "abandoned"], trials[is_recognised(trials)]
-    accuracy = intervals.share(is_recognised(attempts), intervals.items_of(attempts), attempts["person"])
-    mean = Estimate(*np.exp(intervals.mean(np.log(right["amount"]), intervals.items_of(right), right["person"])))
+    accuracy = intervals.share(is_recognised(attempts), *clusters_of(attempts))
+    mean = Estimate(*np.exp(intervals.mean(np.log(right["amount"]), *clusters_of(right))))
     return {"caution": np.nan, "is_matching": None} | named("accuracy", accuracy) | named("geometric_mean", mean)
 
 

@@ -1,6 +1,6 @@
 """Every table of a study's results, from plain tables and arrays."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
@@ -16,6 +16,9 @@ TWINS = ["information", "matrix", *(f"classes-{method}" for method in SEARCHES)]
 class Measured(NamedTuple):
     """A study's endings and ladders, with their amounts in one choice of measure."""
 
+    # One row for each trial, matched guess and search: observer, method, person, photo, item, label, reduction,
+    # outcome, answer, frame, measure, unit, amount, bytes, ratio, pixels, levels, blank_like. The outcome is one of
+    # information.OUTCOMES, and "wrong" for a search that found nothing.
     endings: pd.DataFrame
     ladders: list[primary.Ladders]
 
@@ -25,19 +28,21 @@ class StudyData:
     """Observers, makers, methods and reductions are categorical, in the order in which tables should list them."""
 
     classes: list[str]
-    # Beside a photo, both tables may have its item: see intervals.items_of.
-    # One row for each trial, matched guess and search: observer, method, person, photo, label, reduction, outcome,
-    # answer, frame, measure, unit, amount, bytes, ratio, pixels, levels, blank_like. The amount is in the reduction's
-    # default measure. The outcome is one of information.OUTCOMES, and "wrong" for a search that found nothing.
-    endings: pd.DataFrame
-    ladders: list[primary.Ladders]
-    # Answers to finished images: maker, method, reduction, photo, image, label, blank_like, provisional, and
+    # "" leaves each reduction in its default measure. So does a measure that the reduction lacks.
+    by_measure: dict[str, Measured]
+    # Answers to finished images: maker, method, reduction, photo, item, image, label, blank_like, provisional, and
     # observer, person, answer.
     judgements: pd.DataFrame
-    # By measure. A reduction that lacks the measure keeps its default.
-    in_other_measures: dict[str, Measured] = field(default_factory=dict)
     # A fixed-level study has this, and no endings or judgements.
     levels: level_tables.LevelData | None = None
+
+    @property
+    def endings(self) -> pd.DataFrame:
+        return self.by_measure[""].endings
+
+    @property
+    def ladders(self) -> list[primary.Ladders]:
+        return self.by_measure[""].ladders
 
 
 def report(data: StudyData) -> dict[str, pd.DataFrame]:
@@ -60,7 +65,7 @@ def report(data: StudyData) -> dict[str, pd.DataFrame]:
     has_blank_like = bool(endings["blank_like"].any() or judgements["blank_like"].any())
     if has_blank_like:
         tables["matrix" + WITHOUT_BLANK_LIKE] = fixed_images.matrix(judgements[~judgements["blank_like"]])
-    for measure, measured in {"": Measured(endings, data.ladders), **data.in_other_measures}.items():
+    for measure, measured in data.by_measure.items():
         suffix = in_measure(measure)
         tables |= {name + suffix: table for name, table in _in_one_measure(measured).items()}
         if has_blank_like:

@@ -11,7 +11,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
 
@@ -118,7 +117,8 @@ class Sheet:
     def files(self, formats: Sequence[str]) -> dict[str, bytes]:
         """It is laid out once, here. Left to itself, matplotlib would lay it out and draw it twice for each format."""
         FigureCanvasSVG(self.figure)  # which measures the text
-        ConstrainedLayoutEngine().execute(self.figure)
+        if engine := self.figure.get_layout_engine():
+            engine.execute(self.figure)
         self.figure.set_layout_engine(None)
         files = {format: io.BytesIO() for format in formats}
         for format, file in files.items():

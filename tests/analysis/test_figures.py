@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from laconic.analysis import figures, fonts
+from laconic.analysis.sheet import Sheet
 from laconic.core.errors import LaconicError
 from tests.services import missing
 
@@ -62,6 +63,14 @@ def test_a_figure_for_print_is_the_pages_own_and_needs_no_font_for_its_svg():
     assert for_print("A") == (alone, "")
     files, trouble = for_print("\U00013000\U00030000")
     assert list(files) == ["information.svg"] and trouble.startswith("No information.pdf: No font")
+
+
+def test_a_figure_keeps_the_spacing_that_it_asks_for():
+    sheet = Sheet({"People": "People"}, narrow=False)
+    sheet.figure.set_layout_engine("constrained", wspace=0.6)
+    left, right = sheet.figure.subplots(1, 2)
+    sheet.files(["svg"])
+    assert right.get_position().x0 - left.get_position().x1 > 0.25
 
 
 def test_a_pdf_has_chinese_japanese_and_korean_letters_or_is_refused():

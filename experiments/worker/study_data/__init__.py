@@ -66,9 +66,8 @@ def study_data(study: Study) -> StudyData:
 
     ended = table(ended_rows, ENDINGS)
     measured = {measure: Measured(_with_amounts(study, ended, measure), own) for measure, own in ladders.items()}
-    default = measured.pop("")
     levels = level_data(study, ladders) if study.traits.has_fixed_levels else None
-    return StudyData(classes, default.endings, default.ladders, table(judged_rows, JUDGEMENTS), measured, levels)
+    return StudyData(classes, measured, table(judged_rows, JUDGEMENTS), levels)
 
 
 def measure_choices(study: Study) -> list[tuple[str, str]]:

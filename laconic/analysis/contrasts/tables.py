@@ -12,9 +12,9 @@ from laconic.analysis import equal_accuracy, intervals, primary, recognition
 from laconic.analysis.contrasts import estimates
 from laconic.analysis.contrasts.estimates import Contrast, Sides
 from laconic.analysis.contrasts.terms import ACCURACY, Split
-from laconic.analysis.intervals import UNDEFINED, Estimate, named
+from laconic.analysis.intervals import UNDEFINED, Estimate, clusters_of, named
 from laconic.analysis.levels import thresholds
-from laconic.analysis.levels.tables import LevelData, people_of
+from laconic.analysis.levels.tables import LevelData
 from laconic.analysis.recognition import is_recognised
 from laconic.analysis.report import Measured, StudyData
 from laconic.analysis.terms import CONTRASTS, METHOD_NAMES, ORIGINAL, PEOPLE, SPLIT_CURVES, in_measure
@@ -33,10 +33,9 @@ UNFILLED = {
 def tables(data: StudyData, splits: Sequence[Split], items: Mapping[int, int]) -> dict[str, pd.DataFrame]:
     """`items` is by photo. Versions of one item are alike, so they are resampled together."""
     rows: dict[str, list[Row]] = defaultdict(list)
-    ladders = {"": Measured(data.endings, data.ladders), **data.in_other_measures}
     for number, split in enumerate(splits, 1):
         splitter = _Splitter(split, items)
-        for measure, measured in ladders.items():
+        for measure, measured in data.by_measure.items():
             if data.levels:
                 found = splitter.at_fixed_levels(data.levels, measure)
             else:
@@ -61,14 +60,13 @@ class _Splitter:
             grid = recognition.grid_for(panel["measure"], trials["amount"])
             for value, own, both in self._parts(attempts):
                 key, right = panel | {"observer": own["observer"].iloc[0], "value": value}, own[own["right"]]
-                amount = Estimate(*np.exp(intervals.mean(np.log(right["amount"]), right["item"], right["person"])))
+                amount = Estimate(*np.exp(intervals.mean(np.log(right["amount"]), *clusters_of(right))))
                 row = key | _described(own) | named("amount", amount)
                 if both is not None:
                     columns = both["right"].to_numpy(), both["amount"].to_numpy()
                     row |= _columns(estimates.people_on_ladders(Sides.of(both, value), *columns))
                 yield CONTRASTS, row
-                played = trials[trials["value"] == value]
-                curve = recognition.curve(played.assign(photo=played["item"]), grid)
+                curve = recognition.curve(trials[trials["value"] == value], grid)
                 for amount, *share in zip(grid[:-1], *curve, strict=False):
                     yield SPLIT_CURVES, key | {"amount": amount} | named("share", Estimate(*share))
             for machine in (each for each in measured.ladders if each.reduction == reduction):
@@ -96,7 +94,7 @@ class _Splitter:
             for observer, judged in data.judged(reduction).items():
                 panel, scale = self._panel(reduction, *axis), data.scale(reduction, axis.measure)
                 for value, own, both in self._parts(self._labelled(judged)):
-                    key, clusters = panel | {"observer": observer, "value": value}, (own["item"], people_of(own))
+                    key, clusters = panel | {"observer": observer, "value": value}, clusters_of(own)
                     features = scale.features(own[axis.measure], own["right"])
                     found = thresholds.threshold(scale, features, *clusters)
                     row = key | _described(own) | named("amount", found.estimate) | {"amount_bound": found.bound}
@@ -109,7 +107,7 @@ class _Splitter:
                         row |= _columns(estimates.at_fixed_levels(Sides.of(both, value), scale, *columns))
                     yield CONTRASTS, row
                     for _, level in own.groupby("fixed_level") if observer == data.people else ():
-                        share = intervals.share(level["right"], level["item"], level["person"])
+                        share = intervals.share(level["right"], *clusters_of(level))
                         amount = np.exp(np.log(level[axis.measure]).mean())
                         yield SPLIT_CURVES, key | {"amount": amount} | named("share", share)
 
@@ -132,7 +130,7 @@ class _Splitter:
         return {"split": self.split.title, "baseline": self.baseline, "images": name, "measure": measure, "unit": unit}
 
     def _labelled(self, trials: pd.DataFrame) -> pd.DataFrame:
-        return trials.assign(value=trials[self.split.by].map(self.value_of), item=trials["photo"].map(self.items))
+        return trials.assign(value=trials[self.split.by].map(self.value_of))
 
     def _parts(self, trials: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame | None]]:
         """Each value that has trials, with those. Then with the baseline's too, if there are both."""
@@ -145,7 +143,7 @@ class _Splitter:
 
 def _described(trials: pd.DataFrame) -> Row:
     counts = {"trials": len(trials), "people": trials["person"].nunique() or np.nan, "items": trials["item"].nunique()}
-    return UNFILLED | counts | named("accuracy", intervals.share(trials["right"], trials["item"], people_of(trials)))
+    return UNFILLED | counts | named("accuracy", intervals.share(trials["right"], *clusters_of(trials)))
 
 
 def _columns(contrast: Contrast) -> Row:

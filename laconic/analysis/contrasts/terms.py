@@ -23,6 +23,5 @@ class Finding(StrEnum):
     NOT_COMPARABLE = "not_comparable"
 
 
-FOUND = (Finding.HIGHER, Finding.LOWER)
 # In place of a measure, where the contrast is a difference of accuracies.
 ACCURACY = "accuracy"

@@ -99,8 +99,7 @@ def _resample(answers: pd.DataFrame, values: pd.Series) -> Spread:
         return np.concatenate([both, both[..., :1] - both[..., 1:]], axis=-1)
 
     features = np.hstack([sides * values.to_numpy(dtype=float)[:, None], sides])
-    people = answers["person"] if answers["person"].notna().all() else None
-    return intervals.resample(features, means, intervals.items_of(answers), people)
+    return intervals.resample(features, means, *intervals.clusters_of(answers))
 
 
 def _estimate(spread: Spread, limits: tuple[Floats, Floats]) -> Estimate:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from laconic.analysis import agreement, fixed_images, intervals
 from laconic.analysis.answer import Verdict
-from laconic.analysis.intervals import UNDEFINED, named
+from laconic.analysis.intervals import UNDEFINED, clusters_of, named
 from laconic.analysis.levels.thresholds import Bound, Ratio, Scale, ratio, threshold
 from laconic.analysis.terms import FEWEST, in_measure
 
@@ -85,10 +85,6 @@ def tables(data: LevelData) -> dict[str, pd.DataFrame]:
     return found
 
 
-def people_of(judged: pd.DataFrame) -> pd.Series | None:
-    return judged["person"] if judged["person"].notna().any() else None
-
-
 def _level_amounts(data: LevelData, reduction: str, axis: Axis) -> pd.Series:
     frames = data.frames[data.frames["reduction"] == reduction]
     means = np.exp(np.log(frames[axis.measure]).groupby(frames["fixed_level"]).mean())
@@ -98,7 +94,7 @@ def _level_amounts(data: LevelData, reduction: str, axis: Axis) -> pd.Series:
 def _accuracies(at_level: dict[str, pd.DataFrame]) -> Iterator[Row]:
     for observer, own in at_level.items():
         if len(own):
-            accuracy = intervals.share(own["right"], intervals.items_of(own), people_of(own))
+            accuracy = intervals.share(own["right"], *clusters_of(own))
             yield {"observer": observer, "trials": len(own), **named("accuracy", accuracy)}
 
 
@@ -109,9 +105,7 @@ def _consistency(data: LevelData, frames: pd.DataFrame, at_level: dict[str, pd.D
         found.append((data.people, data.people, *agreement.among_people(people.assign(image=people["cell"]))))
     for machine, own in at_level.items():
         if "people_right" in own and len(own):
-            kappa = agreement.error_consistency(
-                own["people_right"], own["right"], intervals.items_of(own), own["person"]
-            )
+            kappa = agreement.error_consistency(own["people_right"], own["right"], *clusters_of(own))
             found.append((data.people, machine, kappa, len(own)))
     for a, b in combinations(data.machine_answers, 2):
         both = data.machine_answers[[a, b]].reindex(frames.index).dropna()
@@ -124,7 +118,7 @@ def _consistency(data: LevelData, frames: pd.DataFrame, at_level: dict[str, pd.D
 
 
 def _fit(data: LevelData, reduction: str, axis: Axis, observer: str, own: pd.DataFrame) -> Row:
-    scale, clusters = data.scale(reduction, axis.measure), (intervals.items_of(own), people_of(own))
+    scale, clusters = data.scale(reduction, axis.measure), clusters_of(own)
     features = scale.features(own[axis.measure], own["right"])
     found, factor = threshold(scale, features, *clusters), Ratio(UNDEFINED, Bound.NONE)
     verdict = "" if observer == data.people else Verdict.TOO_LITTLE_DATA
