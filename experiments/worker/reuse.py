@@ -16,7 +16,7 @@ def twins(observer: Observer) -> list[Observer]:
         return []
     same = {fact: getattr(observer, fact) for fact in ("name", "weights_hash", "input_handling", "label_only")}
     others = Observer.objects.filter(**same).exclude(pk=observer.pk).select_related("study__class_set")
-    alike = [other for other in others if other.prompts == observer.prompts]
+    alike = [other for other in others if other.prompts == list(observer.prompts)]
     class_sets = {other.study.class_set for other in alike}
     mapping = observer.study.class_set.mapping()
     same_classes = {each for each in class_sets if each == observer.study.class_set or each.mapping() == mapping}

@@ -43,9 +43,13 @@ class Option(NamedTuple):
     cost: float
     most_bonus: float
 
+    @property
+    def is_useless(self) -> bool:
+        return self.high >= USELESS_WIDTH
+
     def reaches(self, wanted: float) -> bool:
         """Over its whole likely range: by the typical width, every second study would fall short."""
-        return self.high <= wanted and self.high < USELESS_WIDTH
+        return self.high <= wanted and not self.is_useless
 
 
 class Advice(NamedTuple):
@@ -99,7 +103,7 @@ def advise(
     size = attrgetter("photos_per_class", "judgements", "trials_per_person")
     own_size = draft.photos_per_class, draft.judgements_wanted, draft.trials_per_person
     current = next((each for each in options if size(each.design) == own_size), None)
-    width = wanted or (current.high if current and current.high < USELESS_WIDTH else FALLBACK_WIDTH)
+    width = wanted or (current.high if current and not current.is_useless else FALLBACK_WIDTH)
     allowed = [each for each in options if each.minutes <= most_minutes and each.design.judgements >= least_judgements]
     judgements, trials = default_judgements(draft), Study().trials_per_person
     defaults = [each for each in with_trials(options, trials) if each.design.judgements == judgements]

@@ -177,6 +177,13 @@ def test_a_plan_follows_the_draft_and_an_old_page_applies_nothing(client, owner,
     assert len(planned(client, draft).context["job"].payload["widths"]) > 2
 
 
+def test_stand_ins_take_the_scores_that_an_earlier_study_has(client, owner, monkeypatch):
+    monkeypatch.setattr(sighted.Keen, "weights_hash", "fixed", raising=False)
+    pilot = pilot_of(owner, people=0, classifiers=["keen"], per_class=4)
+    monkeypatch.setattr(sighted.Keen, "logits", lambda *_: pytest.fail("It looked again."))
+    assert planned(client, draft_of(owner, ["keen"], collection=pilot.collection)).context["evidence"]["photos"] == 12
+
+
 def test_a_failed_plan_says_why_and_can_be_tried_again(client, owner):
     draft = draft_of(owner, ["keen"])
     client.get(f"/studies/{draft.slug}/planner/")
