@@ -178,10 +178,12 @@ def test_a_plan_follows_the_draft_and_an_old_page_applies_nothing(client, owner,
 
 
 def test_stand_ins_take_the_scores_that_an_earlier_study_has(client, owner, monkeypatch):
-    monkeypatch.setattr(sighted.Keen, "weights_hash", "fixed", raising=False)
-    pilot = pilot_of(owner, people=0, classifiers=["keen"], per_class=4)
-    monkeypatch.setattr(sighted.Keen, "logits", lambda *_: pytest.fail("It looked again."))
-    assert planned(client, draft_of(owner, ["keen"], collection=pilot.collection)).context["evidence"]["photos"] == 12
+    open_study(earlier := draft_of(owner, [], baselines=["mean-image"], per_class=4))
+    work_through(earlier, SCORING)
+    draft = draft_of(owner, [], collection=earlier.collection)
+    draft.observers.create(name="mean-image", training=earlier.observers.get().training)
+    monkeypatch.setattr("experiments.domain.base.store.frame", lambda *_: pytest.fail("It looked again."))
+    assert planned(client, draft).context["evidence"]["photos"] == 12
 
 
 def test_a_failed_plan_says_why_and_can_be_tried_again(client, owner):
