@@ -21,6 +21,7 @@ SETTING = "120,90,392,294,128,16"
 
 
 def fill_study(user: Any, photos: int = PHOTOS) -> Any:
+    from experiments.domain.base import store
     from experiments.domain.design.drafts import create_draft
     from experiments.domain.design.starter import default_classes
     from experiments.domain.design.studies import open_study
@@ -30,9 +31,11 @@ def fill_study(user: Any, photos: int = PHOTOS) -> Any:
     names = classes.mapping().names
     collection = Collection.objects.create(name="Made-up photos", class_set=classes)
     Photo.objects.bulk_create(
-        Photo(collection=collection, name=f"{n}.jpg", label=names[n % len(names)], digest=n, width=512, height=384)
+        Photo(collection=collection, name=f"{n}.jpg", label=names[n % len(names)], digest=str(n), width=512, height=384)
         for n in range(photos)
     )
+    for n in range(photos):
+        store.write(store.source_name(str(n)), b"")  # opening checks that the files are there
     study = create_draft(Study(name="Large", owner=user, collection=collection, is_simulated=True, platform="prolific"))
     study.photos_per_class, study.judgements_wanted = None, 20
     study.save()

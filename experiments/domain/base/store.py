@@ -8,6 +8,7 @@ import io
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
 from django.core.files.base import ContentFile
@@ -49,20 +50,28 @@ def read(name: str) -> bytes:
         return file.read()
 
 
+def lost(digests: Iterable[str]) -> set[str]:
+    """The pictures that are not in the store. It asks for several at once, since a bucket is slow to answer."""
+    wanted = list(digests)
+    with ThreadPoolExecutor(16) as pool:
+        present = pool.map(default_storage.exists, map(source_name, wanted))
+        return {digest for digest, is_there in zip(wanted, present, strict=True) if not is_there}
+
+
 def all_but_lost(files: Iterable[tuple[str, Reader]]) -> Iterator[tuple[str, bytes]]:
     """Named contents for a zip. One lost photo must not cost all the rest, so the last file lists what is missing."""
-    lost = []
+    left_out = []
     for name, read_file in files:
         try:
             content = read_file()
         except FileNotFoundError as error:
             logger.warning("The photo store has lost a file, so %s is left out: %s", name, error)
-            lost.append(name)
+            left_out.append(name)
         else:
             yield name, content
-    if lost:
+    if left_out:
         advice = "The site's photo store has lost what these files are made from. Ask its admin to restore it."
-        yield LOST_FILES, "\n".join([advice, "", *lost, ""]).encode()
+        yield LOST_FILES, "\n".join([advice, "", *left_out, ""]).encode()
 
 
 def write(name: str, content: bytes) -> None:

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.text import slugify
 
-from experiments.domain.base import jobs, leftovers
+from experiments.domain.base import jobs, leftovers, store
 from experiments.domain.base.access import passes_on
 from experiments.domain.curation.collections import empty_collection_for
 from experiments.domain.design.classifier_checks import classifier_problems
@@ -21,6 +21,7 @@ from laconic.core.entropy import ENCODER
 from laconic.core.errors import LaconicError
 from laconic.core.reductions import reduction_named
 from laconic.core.reductions.plugins import Recorded
+from laconic.core.words import quoted
 
 # What may change once a study has opened. Everything else would change the meaning of its data.
 UNFROZEN = ("name", "requires_signed_links", "judgements_wanted", "group_question", "platform", "id_parameter", *EXITS)
@@ -90,12 +91,20 @@ def open_study(study: Study) -> None:
         raise LaconicError(" ".join(readiness.obstacles))
     record_plugins(study)
     _lay_out(study, plan_cells(study))
+    _refuse_lost_photos(study)
     study.status, study.opened_at, study.encoder = Study.Status.OPEN, timezone.now(), ENCODER
     study.save()
     write_protocol(study, readiness.participants)
     photos = study.cells.values_list("photo", flat=True).distinct().order_by("photo")
     jobs.enqueue(Job(kind=Job.Kind.LADDERS, study=study, photo_id=photo) for photo in photos)
     jobs.enqueue(Job(kind=Job.Kind.PREPARE, study=study, observer=observer) for observer in study.observers.all())
+
+
+def _refuse_lost_photos(study: Study) -> None:
+    """A trial on one could not begin, so its cell would be offered to everybody in turn and stop them all."""
+    names = dict(study.cells.values_list("photo__digest", "photo__name").distinct())
+    if lost := sorted(names[digest] for digest in store.lost(names)):
+        raise LaconicError(f"The photo store has lost {quoted(lost)}. Import them again, or retire them.")
 
 
 def set_status(study: Study, status: str) -> None:

@@ -20,7 +20,7 @@ from experiments.models import Cell, Photo, Trial
 from laconic.core import scoring
 from laconic.core.errors import LaconicError
 from laconic.core.fixed_levels import MASK_MS
-from laconic.core.reductions import parse_setting
+from laconic.core.reductions import original, parse_setting
 from laconic.core.reductions.measures import RATIO
 
 STATE_HEADER = "Laconic-State"
@@ -136,12 +136,19 @@ def _reply(turn: turns.Turn, may_look: bool, **extra: Any) -> HttpResponse:
             png = store.frame_png(turn.digest, parse_setting(turn.setting))
     elif (study.feedback or is_practice) and turn.outcome != Trial.Outcome.ABANDONED:
         state |= {"is_over": True, "feedback": _feedback(turn)}
-        png = store.read(store.source_name(turn.digest))
+        png = _original_png(turn)
     else:
         state["is_over"] = True
         if turn.outcome in (Trial.Outcome.TIMED_OUT, Trial.Outcome.ABANDONED):
             state["missed"] = turn.outcome  # which tells nothing of the answer
     return _with_state(state, png)
+
+
+def _original_png(turn: turns.Turn) -> bytes:
+    try:
+        return store.read(store.source_name(turn.digest))
+    except FileNotFoundError:  # the store has lost the photo, but it was also kept as its ladder's last frame
+        return store.frame_png(turn.digest, original((turn.width, turn.height)))
 
 
 def _with_state(state: dict[str, Any], png: bytes = b"") -> HttpResponse:

@@ -1,16 +1,22 @@
+import io
+
 import pytest
 from django.core.files.storage import default_storage
+from PIL import Image
 
 from experiments.domain.base import store
 from experiments.domain.base.tokens import create_token
+from experiments.domain.design.studies import open_study
 from experiments.domain.play.sessions import withdraw
 from experiments.domain.results import reports
 from experiments.domain.results.example_ladders import example_ladders
 from experiments.domain.results.export.bundle import bundle_chunks
-from experiments.models import Cell, Photo
+from experiments.models import Cell, Photo, Study
 from laconic.api import connect
 from laconic.bundle.verify import verify
-from tests.factories import make_study, play, run_jobs
+from laconic.core.errors import LaconicError
+from tests.experiments.play.conftest import Game
+from tests.factories import join, make_study, play, run_jobs
 from tests.galleries import as_user, finished_study, unzipped
 
 pytestmark = pytest.mark.django_db
@@ -63,3 +69,26 @@ def test_a_notebook_is_warned(live_server, tmp_path):
     default_storage.delete(store.source_name(study.cells.first().photo.digest))
     with connect(live_server.url, create_token(study.owner, "Notebook")) as site, pytest.warns(match="has lost"):
         site.study(study.slug).save_bundle(tmp_path / "bundle.zip")
+
+
+def test_a_draft_does_not_open_on_a_lost_photo():
+    draft = make_study(opened=False)
+    default_storage.delete(store.source_name((lost := draft.collection.photos.first()).digest))
+    with pytest.raises(LaconicError, match=f"has lost “{lost.name}”"):
+        open_study(draft)
+    assert Study.objects.get().is_draft and not Cell.objects.exists()
+    draft.collection.photos.filter(pk=lost.pk).update(is_retired=True)
+    open_study(draft)
+    assert play(draft).status == "completed"
+
+
+def test_a_trial_ends_with_its_feedback_although_its_photo_is_lost(client):
+    study = make_study(per_class=1, trials_per_person=3)
+    run_jobs()
+    for digest in Photo.objects.values_list("digest", flat=True):
+        default_storage.delete(store.source_name(digest))
+    store.source.cache_clear()
+    game = Game(client, join(study))
+    game.post("next")
+    reply = game.act("give_up")
+    assert reply.status_code == 200 and Image.open(io.BytesIO(reply.content)).size == (48, 36)
