@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 
 from experiments.domain.results.human_images import recognitions
 from experiments.domain.results.minimal_images import HUMAN, ListedImage, minimal_images
@@ -50,7 +50,8 @@ def first_look(study: Study) -> list[Strip]:
 
 
 def _has_enough_people(study: Study) -> bool:
-    return study.sessions.filter(pk__in=Trial.objects.attempts().values("session"))[:FEWEST].count() == FEWEST
+    has_played = Exists(Trial.objects.attempts().filter(session=OuterRef("pk")))
+    return study.sessions.filter(has_played)[:FEWEST].count() == FEWEST
 
 
 def _varied(cells: list[Cell]) -> list[Cell]:
