@@ -41,7 +41,7 @@ class ClassForm(forms.ModelForm):
 
 
 class ClassesFormSet(forms.BaseInlineFormSet):
-    deletion_widget = forms.CheckboxInput({"aria-label": "Delete"})
+    deletion_widget: Any = forms.CheckboxInput({"aria-label": "Delete"})
 
     def clean(self) -> None:
         if any(self.errors):

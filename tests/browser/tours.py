@@ -87,7 +87,7 @@ def results(visitor):
 def drafts(visitor):
     yield visitor.go(f"/studies/{draft_of(visitor.user, kind='fixed').slug}/settings/")
     draft = draft_of(visitor.user)
-    visitor.go(f"/studies/{draft.slug}/planner/")
+    visitor.go(f"/studies/{draft.slug}/planner/?pilot=classifiers")
     work_through(draft, [Job.Kind.PLAN])
     yield visitor.page.locator("#advice").wait_for()  # the waiting page brings it by itself
 
