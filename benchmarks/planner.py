@@ -4,8 +4,8 @@
 
 Every participant here is simulated. A width is the log of the interval's upper end over its lower, and a design's true
 width is the median over many studies, each with the product's own interval. The planner sees one pilot, or only the
-classifiers. Its constants were set on other worlds than these. The rows on real networks need ladder-scores.npz in
-the folder that LACONIC_TEST_DATA names, and are left out without it.
+classifiers. The rows on real networks need ladder-scores.npz in the folder that LACONIC_TEST_DATA names, and are left
+out without it.
 """
 
 import argparse

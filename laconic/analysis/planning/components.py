@@ -52,7 +52,7 @@ def shared_by_versions(values: Floats, photos: np.ndarray, items: np.ndarray) ->
     item = np.unique(items[first_trial], return_inverse=True)[1]
     of_photos, versions = _means(values - values.mean(axis=0), photo), np.bincount(item)
     sums = _means(of_photos, item) * versions[:, None]
-    return _not_negative((sums.T @ sums - of_photos.T @ of_photos) / max(1, versions @ (versions - 1)))
+    return _not_negative((sums.T @ sums - of_photos.T @ of_photos) / max(1, int(versions @ (versions - 1))))
 
 
 def _means(values: Floats, groups: np.ndarray) -> Floats:
