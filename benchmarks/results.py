@@ -1,4 +1,4 @@
-"""Times the results page and the worker's job behind it, on an invented study with a cross-test.
+"""Times the results page, the worker's job behind it and `laconic results`, on an invented study with a cross-test.
 
     python -m benchmarks.results [--people 500] [--photos 300] [--factor] [--fixed-levels] [--postgres]
 
@@ -8,6 +8,8 @@ Nothing is rendered or classified: the rows are drawn at random, in the shapes a
 import argparse
 import os
 import re
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -232,14 +234,23 @@ def measure() -> None:
     report("The page and its figures", lambda: visit("", *figures), repeats=5)
     report("The page by class", lambda: visit("classes/"), repeats=5)
     report("A PDF, when first asked for", lambda: visit("recognition.pdf"))
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "laconic", "results", SLUG, "--no-classify", "-o", folder]
+        report("laconic results, once computed", lambda: subprocess.run(command, check=True, capture_output=True))
+
+
+def clocks() -> np.ndarray:
+    """The wall's time, and the CPU time of this process and of the commands that it has run."""
+    used = os.times()
+    return np.array([time.perf_counter(), time.process_time() + used.children_user + used.children_system])
 
 
 def report(name: str, work: Callable[[], object], repeats: int = 1) -> None:
     times = []
     for _ in range(repeats):
-        start = np.array([time.perf_counter(), time.process_time()])
+        start = clocks()
         work()
-        times.append([time.perf_counter(), time.process_time()] - start)
+        times.append(clocks() - start)
     print("{}: {:.2f} s, of which CPU {:.2f} s".format(name, *np.median(times, axis=0)), flush=True)
 
 
