@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
-import pi_heif
+import pillow_heif
 from PIL import Image, UnidentifiedImageError
 
 from laconic.core.damaged_metadata import open_without_metadata
@@ -18,7 +18,7 @@ LARGE_PIXELS = 25_000_000
 # Named, because some of Pillow's other readers run outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "PPM", "JPEG2000", "AVIF", "HEIF")
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 
 _TOO_LARGE = f"the limit is {MAX_PIXELS // 10**6} million pixels, and {MAX_SIDE:,} a side"
 # Threads take turns at large photos, so that memory does not grow with the number of cores.
