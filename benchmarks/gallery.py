@@ -27,6 +27,7 @@ def fill(user: Any) -> None:
     fill_people(study)
     fill_machines(study)
     MachineResult.objects.update(path=[[0, 0, 512, 384, 512, 256], list(parse_setting(SETTING))])
+    study.collection.photos.update(likeness="")  # or each would be a near copy of all the others
     grey = encode_png(Image.new("RGB", (512, 384), "grey"))
     for digest in study.collection.photos.values_list("digest", flat=True):
         store.write(store.source_name(digest), grey)

@@ -97,8 +97,9 @@ def measure(user: Any) -> None:
     from experiments.domain.base.tokens import create_token
     from experiments.domain.monitoring.exclusion_rules import apply_rules
     from experiments.domain.play.flags import flags_for
-    from experiments.models import Study
+    from experiments.models import ApiToken, Study
 
+    ApiToken.objects.filter(user=user).delete()  # an earlier run's
     study, browser = Study.objects.get(slug="large"), Client(headers={"host": "localhost"})
     browser.force_login(user)
     script = Client(headers={"host": "localhost", "authorization": f"Bearer {create_token(user, 'benchmark')}"})
