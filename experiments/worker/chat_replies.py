@@ -1,8 +1,25 @@
 """A chat model's replies, in the site's database."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import NamedTuple
 
-from experiments.models import ChatReply
+from experiments.domain.base import jobs
+from experiments.models import ChatReply, Job
+
+# A loaded model outlives a job, so it cannot be given one.
+_asking_job: ContextVar[Job | None] = ContextVar("asking_job", default=None)
+
+
+@contextmanager
+def only_while_held(job: Job) -> Iterator[None]:
+    """Erasing takes away the jobs that may be asking about a person's image. A reply that comes later is dropped."""
+    before = _asking_job.set(job)
+    try:
+        yield
+    finally:
+        _asking_job.reset(before)
 
 
 class StudyReplies(NamedTuple):
@@ -18,4 +35,5 @@ class StudyReplies(NamedTuple):
         return reply
 
     def __setitem__(self, request: str, reply: str) -> None:
-        ChatReply.objects.get_or_create(observer_id=self.observer_id, request=request, defaults={"reply": reply})
+        with jobs.holding(job) if (job := _asking_job.get()) else nullcontext():
+            ChatReply.objects.get_or_create(observer_id=self.observer_id, request=request, defaults={"reply": reply})

@@ -3,7 +3,7 @@
 from experiments.domain.base import jobs, store
 from experiments.domain.results import reports
 from experiments.models import Cell, CrossVerdict, Job
-from experiments.worker import reuse
+from experiments.worker import chat_replies, reuse
 from experiments.worker.observers import classifier_of, observer_of
 from laconic.core.matched import top_name
 from laconic.core.reductions import parse_setting
@@ -21,7 +21,8 @@ def classify(batch: list[Job]) -> None:
     for start in range(0, len(unknown), IMAGES_AT_ONCE):
         jobs.report_progress(job, start / len(unknown))
         lot = unknown[start : start + IMAGES_AT_ONCE]
-        scores = classifier.probabilities([store.frame(digest, parse_setting(setting)) for digest, setting in lot])
+        with chat_replies.only_while_held(job):
+            scores = classifier.probabilities([store.frame(digest, parse_setting(setting)) for digest, setting in lot])
         answers |= {image: top_name(row, names) for image, row in zip(lot, scores, strict=True)}
     verdicts = [
         CrossVerdict(observer=observer, cell_id=cell, setting=setting, answer=answers[digests[cell], setting])

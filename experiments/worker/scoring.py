@@ -11,7 +11,7 @@ from experiments.domain.base import jobs, store
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.results import cross_classification
 from experiments.models import Cell, Job, LadderScores, Observer
-from experiments.worker import reuse
+from experiments.worker import chat_replies, reuse
 from experiments.worker.observers import classifier_of, observer_of
 from laconic.core.reductions import AnySetting
 
@@ -21,7 +21,8 @@ def score_ladders(batch: list[Job]) -> None:
     observer = observer_of(job)
     observer.study.check_encoder()
     cells = observer.study.cells.main().filter(photo=job.photo_id).select_related("photo").order_by("pk")
-    scored = list(score_photo(observer, cells, lambda images: classifier_of(observer).probabilities(images)))
+    with chat_replies.only_while_held(job):
+        scored = list(score_photo(observer, cells, lambda images: classifier_of(observer).probabilities(images)))
     with jobs.finishing(job):
         LadderScores.objects.bulk_create(scored)
     cross_classification.queue_when_idle(observer.study)

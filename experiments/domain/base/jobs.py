@@ -107,6 +107,15 @@ def finishing(job: Job) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def holding(job: Job) -> Iterator[None]:
+    """A transaction for something that the job stores on its way. Nobody can take the job away until it ends."""
+    with transaction.atomic():
+        if not _held(job).update(attempt=job.attempt):
+            raise LeaseLost
+        yield
+
+
 def fail(job: Job, reason: str, for_good: bool = False) -> None:
     _record_failure(_held(job), job, reason, for_good)
 

@@ -2,11 +2,13 @@
 
 A frozen challenge stays as it is: it holds images, and nothing of who found them."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from classifiers.chat.model import request_hash
 from experiments.domain.base import store
@@ -24,10 +26,14 @@ def erase_images(study: Study, images: set[tuple[int, str]]) -> None:
     """The person's minimal images, as (cell, setting). One that somebody else recognised too is theirs, and stays."""
     others = Trial.objects.filter(cell__in={cell for cell, _ in images}, outcome=Trial.Outcome.RIGHT)
     images = images - set(others.filter(session__is_preview=False).values_list("cell", "setting"))
-    verdicts = CrossVerdict.objects.filter(cell__in={cell for cell, _ in images}).values_list("pk", "cell", "setting")
-    CrossVerdict.objects.filter(pk__in=[pk for pk, *image in verdicts if tuple(image) in images]).delete()
     cells = Cell.objects.select_related("photo").in_bulk(cell for cell, _ in images)
-    _erase_replies(study, [(cells[cell].photo, parse_setting(setting)) for cell, setting in images])
+
+    def erase_verdicts() -> None:
+        verdicts = CrossVerdict.objects.filter(cell__in=cells).values_list("pk", "cell", "setting")
+        CrossVerdict.objects.filter(pk__in=[pk for pk, *image in verdicts if tuple(image) in images]).delete()
+        _erase_replies(study, [(cells[cell].photo, parse_setting(setting)) for cell, setting in images])
+
+    _erase_twice(erase_verdicts, stop_jobs=study.jobs.filter(kind=Job.Kind.CROSS).delete)
     gone = {(cells[cell].photo_id, cells[cell].reduction, parse_setting(setting)) for cell, setting in images}
     # Locked, so that none is opening with these images just now.
     for cross_test in study.cross_tests.select_for_update(no_key=True).order_by("pk") if gone else ():
@@ -50,13 +56,27 @@ def _blank_out(cross_test: Study, cell: Cell) -> None:
     shown = [setting_from(setting) for setting, _ in cell.frames or ()]
     cell.role, cell.frames = Cell.Role.ERASED, [[list(void), size]]
     cell.save(update_fields=["role", "frames"])
-    _erase_replies(cross_test, [(cell.photo, setting) for setting in shown])
     for setting in shown if is_descendant(cell.origin) else ():  # its frame was stored for this cell
         default_storage.delete(store.frame_name(cell.photo.digest, setting))
     cell.trials.filter(outcome=Trial.UNDER_WAY).update(outcome=Trial.Outcome.ABANDONED)
     cell.trials.update(setting=str(void), bytes=size)
     Action.objects.filter(trial__cell=cell).update(setting=str(void), bytes=size)
-    cell.ladder_scores.all().delete()
+
+    def erase_scores() -> None:
+        cell.ladder_scores.all().delete()
+        _erase_replies(cross_test, [(cell.photo, setting) for setting in shown])
+
+    scoring = cross_test.jobs.filter(kind=Job.Kind.SCORE, photo=cell.photo_id, status=Job.Status.RUNNING)
+    _erase_twice(erase_scores, stop_jobs=lambda: scoring.update(status=Job.Status.QUEUED, due_at=timezone.now()))
+
+
+def _erase_twice(erase: Callable[[], None], stop_jobs: Callable[[], object]) -> None:
+    """A worker may be storing more of the same just now, so it is erased again once that worker has lost its job.
+
+    That has to wait for the commit, since a worker locks its job before the study, and this holds the study's lock."""
+    erase()
+    transaction.on_commit(stop_jobs)
+    transaction.on_commit(erase)
 
 
 def _erase_replies(study: Study, images: list[tuple[Photo, AnySetting]]) -> None:
@@ -84,7 +104,7 @@ def discard_results(study: Study) -> None:
 
     def discard() -> None:
         # A job that read the answers before they were deleted must not store what it made of them.
-        Job.objects.filter(study__in=related, kind__in=[Job.Kind.RESULTS, Job.Kind.CROSS]).delete()
+        Job.objects.filter(study__in=related, kind=Job.Kind.RESULTS).delete()
         Job.objects.filter(kind=Job.Kind.PLAN, payload__pilot=study.pk).delete()
         Report.objects.filter(study__in=related).delete()
 

@@ -2,16 +2,18 @@
 
 import shutil
 import zipfile
+from functools import partial
 
 import pytest
 
 from classifiers import catalogue
 from classifiers.chat import endpoint
+from classifiers.chat.model import ChatModel
 from experiments.domain.design import studies
 from experiments.domain.play.sessions import withdraw
 from experiments.domain.results.cross_classification import queue_missing
 from experiments.domain.results.export.bundle import bundle_chunks
-from experiments.models import ChatReply, Job, LadderScores
+from experiments.models import ChatReply, CrossVerdict, Job, LadderScores
 from experiments.worker import observers
 from experiments.worker.observers import classifier_of
 from laconic.bundle.verify import verify
@@ -153,18 +155,22 @@ def test_an_open_study_asks_before_a_chat_model_starts_and_then_keeps_it_as_it_w
         classifier_of(study.observers.get())
 
 
+def replies(study):
+    return set(ChatReply.objects.filter(observer__study=study).values_list("request", flat=True))
+
+
+def opened_with_chat_model(wait=True, **design):
+    study = make_study(False, **SMALL | {"reductions": ["crop"]} | design)
+    study.observers.create(name="chat:seer")
+    studies.open_study(study)
+    if wait:
+        run_jobs()
+    return study
+
+
 @pytest.mark.parametrize(("kind", "square"), [("steered", False), ("steered", True), ("ladder", False)])
 def test_erasing_takes_the_replies_about_a_persons_images_and_leaves_those_about_frames(server, kind, square):
-    def replies(study):
-        return set(ChatReply.objects.filter(observer__study=study).values_list("request", flat=True))
-
-    def with_chat_model(**design):
-        study = make_study(False, **SMALL | {"reductions": ["crop"], "machines_see_square": square} | design)
-        study.observers.create(name="chat:seer")
-        studies.open_study(study)
-        run_jobs()
-        return study
-
+    with_chat_model = partial(opened_with_chat_model, machines_see_square=square)
     of_frames = replies(source := with_chat_model(kind=kind, ladder_steps=4))
     session = play(source, steps=3)
     queue_missing(source)
@@ -173,3 +179,30 @@ def test_erasing_takes_the_replies_about_a_persons_images_and_leaves_those_about
     assert (replies(source) > of_frames) == (kind == "steered") and len(replies(test)) > 3
     withdraw(session)
     assert replies(source) == of_frames and len(replies(test)) == 1  # about plain grey
+
+
+@pytest.mark.parametrize("asker", [Job.Kind.CROSS, Job.Kind.SCORE])
+@pytest.mark.parametrize("arrival", ["before the commit", "after the commit"])
+def test_a_reply_that_is_on_its_way_during_erasing_is_not_kept(
+    server, monkeypatch, django_capture_on_commit_callbacks, asker, arrival
+):
+    before = replies(source := opened_with_chat_model(kind="steered", ladder_steps=4))
+    session, ask = play(source, steps=3), ChatModel._ask
+    if asker == Job.Kind.CROSS:
+        queue_missing(source)
+    else:
+        design = {"kind": "cross_test", "origins": ["people"], "shows_descendants": True}
+        opened_with_chat_model(wait=False, source=source, collection=source.collection, **design)
+
+    def ask_during_erasing(model, images):
+        with django_capture_on_commit_callbacks(execute=True):
+            withdraw(session)
+            if arrival == "before the commit":
+                return ask(model, images)
+        return ask(model, images)
+
+    monkeypatch.setattr(ChatModel, "_ask", ask_during_erasing)
+    run_jobs()
+    assert session.withdrawn_at and set(ChatReply.objects.values_list("request", flat=True)) == before
+    assert not CrossVerdict.objects.exists() and not LadderScores.objects.filter(cell__role="erased").exists()
+    assert not Job.objects.filter(kind=asker).exclude(status=Job.Status.DONE).exists()
