@@ -7,7 +7,7 @@ from collections.abc import Callable
 from django.db import connection
 from django.utils.module_loading import import_string
 
-from experiments.domain.base import jobs
+from experiments.domain.base import jobs, store
 from experiments.domain.monitoring import exclusion_rules
 from experiments.domain.play import sessions, tallies
 from experiments.models import Job
@@ -60,7 +60,7 @@ def run(batch: list[Job], on_claim: Callable[[list[Job]], None] = lambda _: None
         logger.info("Done: %s", ", ".join(map(str, batch)))
     except jobs.LeaseLost:
         logger.info("%s was cancelled or taken over", first)
-    except LaconicError as error:
+    except (LaconicError, store.LostPhoto) as error:
         logger.warning("%s failed: %s", first, error)
         for job in batch:
             jobs.fail(job, str(error), for_good=len(batch) == 1)

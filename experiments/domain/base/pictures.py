@@ -30,6 +30,12 @@ def missing(digests: Iterable[str]) -> set[str]:
     return {digest for digest in digests if not default_storage.exists(store.source_name(digest))}
 
 
+def are_all_missing() -> bool:
+    """As when the store's disk is not mounted. A few are tried, so that one lost file does not pass for that."""
+    digests = list(Photo.objects.order_by("pk").values_list("digest", flat=True)[:3])
+    return bool(digests) and not any(default_storage.exists(store.source_name(digest)) for digest in digests)
+
+
 def remove_after_commit(digests: list[str]) -> None:
     """Call in the transaction that deletes their photos. Should this process die, a worker finishes the job."""
     (job,) = jobs.enqueue([Job(kind=Job.Kind.TIDY, payload={"digests": digests}, due_at=timezone.now() + jobs.LEASE)])

@@ -23,6 +23,11 @@ logger = logging.getLogger(__name__)
 Reader = Callable[[], bytes]
 
 
+class LostPhoto(FileNotFoundError):
+    def __str__(self) -> str:
+        return "The photo store has lost this photo. Import it again, or ask the site's admin to restore it."
+
+
 def source_name(digest: str) -> str:
     return f"photos/{digest[:2]}/{digest}.png"
 
@@ -95,7 +100,10 @@ def remove_frames(digest: str) -> None:
 @lru_cache(maxsize=64)
 def source(digest: str) -> Image.Image:
     """A photo's pixels. The image is shared: do not change it."""
-    return Image.open(io.BytesIO(read(source_name(digest)))).convert("RGB")
+    try:
+        return Image.open(io.BytesIO(read(source_name(digest)))).convert("RGB")
+    except FileNotFoundError as error:
+        raise LostPhoto from error
 
 
 def render_png(digest: str, setting: AnySetting) -> bytes:

@@ -101,7 +101,6 @@ def open_study(study: Study) -> None:
 
 
 def _refuse_lost_photos(study: Study) -> None:
-    """A trial on one could not begin, so its cell would be offered to everybody in turn and stop them all."""
     names = dict(study.cells.values_list("photo__digest", "photo__name").distinct())
     if lost := sorted(names[digest] for digest in store.lost(names)):
         raise LaconicError(f"The photo store has lost {quoted(lost)}. Import them again, or retire them.")

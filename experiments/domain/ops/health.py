@@ -6,11 +6,10 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from experiments.domain.base import store
-from experiments.models import Job, Photo
+from experiments.domain.base import pictures
+from experiments.models import Job
 
 logger = logging.getLogger(__name__)
 
@@ -44,9 +43,7 @@ def _database() -> str:
 
 
 def _store() -> str:
-    """A few are tried, so that one lost file does not pass for a store that is gone."""
-    names = list(map(store.source_name, Photo.objects.order_by("pk").values_list("digest", flat=True)[:3]))
-    return OK if not names or any(map(default_storage.exists, names)) else "photos are missing"
+    return "photos are missing" if pictures.are_all_missing() else OK
 
 
 def _disk() -> str:

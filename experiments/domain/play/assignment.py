@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from django.db import DEFAULT_DB_ALIAS, transaction
 
-from experiments.domain.base import named_sql, statements, store
+from experiments.domain.base import named_sql, pictures, statements, store
 from experiments.domain.play import conditions, earlier_studies, sessions
-from experiments.domain.play.frames import ensure_frames, first_setting
+from experiments.domain.play.frames import opening_frames
 from experiments.domain.play.preparation.steps import step_due
 from experiments.domain.play.rules import Rules, rules_of
 from experiments.models import Cell, Session, Study, Trial
 from experiments.models.studies import UNREDUCED
 from laconic.core.errors import LaconicError
-from laconic.core.reductions import AnySetting, setting_from
+from laconic.core.reductions import setting_from
 
 
 class Met(NamedTuple):
@@ -83,7 +83,7 @@ CHOICE_COLUMNS = named_sql.columns(
 )
 CANDIDATES = f"""
     SELECT {CHOICE_COLUMNS} FROM {UNMET_CELLS}
-      AND (reduction NOT IN (%(failing)s) OR frames IS NOT NULL)
+      AND (reduction NOT IN (%(failing)s) OR frames IS NOT NULL) AND photo_id NOT IN (%(lost)s)
 """
 OF_REDUCTIONS, OF_LEVELS = "AND reduction IN (%(among)s)", "AND reduction || origin IN (%(among)s)"
 OF_CONDITIONS = "AND reduction || condition IN (%(among)s)"
@@ -152,22 +152,29 @@ def _session(token: str) -> Session:
 
 
 def _choose(rules: Rules, session: Session, history: list[Met]) -> Choice | None:
-    """A plug-in's ladder is given out only once it is stored, so that one that has gone or fails stops nobody."""
-    failing = [""]  # SQL has no empty list
-    while choice := _next_cell(rules, session, history, failing):
-        if choice.frames_json or choice.reduction not in rules.study.plugin_reductions:
+    """A cell is given out only with its first frame, so that a lost photo or a failing plug-in stops nobody."""
+    failing, lost = [""], [0]  # SQL has no empty list
+    while choice := _next_cell(rules, session, history, failing, lost):
+        if choice.frames_json:
             return choice
+        cell = Cell.objects.select_related("photo", "study").get(pk=choice.cell_id)
         try:
-            frames = ensure_frames(Cell.objects.select_related("photo", "study").get(pk=choice.cell_id))
-            return choice._replace(frames_json=json.dumps(frames))
+            return choice._replace(frames_json=json.dumps(opening_frames(cell)))
+        except store.LostPhoto:
+            if pictures.are_all_missing():  # people wait for the store, as they would otherwise finish with no trials
+                raise
+            lost.append(choice.photo_id)
         except LaconicError:
-            if session.is_preview:  # its researcher should see why
+            # A preview's researcher should see why.
+            if session.is_preview or choice.reduction not in rules.study.plugin_reductions:
                 raise
             failing.append(choice.reduction)
     return None
 
 
-def _next_cell(rules: Rules, session: Session, history: list[Met], failing: list[str]) -> Choice | None:
+def _next_cell(
+    rules: Rules, session: Session, history: list[Met], failing: list[str], lost: list[int]
+) -> Choice | None:
     study = rules.study
     elsewhere = earlier_studies.session_ids(study, session.platform_id)
     # A preview takes no slots, so by the counts it would meet the same photos every time.
@@ -178,7 +185,7 @@ def _next_cell(rules: Rules, session: Session, history: list[Met], failing: list
         if role != Cell.Role.MAIN:  # it is not measured, so a photo from an earlier study is better than none
             avoided.append([session.pk])
         for session_ids, (clause, among) in product(avoided, _preferences(rules, session, role, history)):
-            wanted = {"study": study.pk, "role": str(role), "among": among, "failing": failing}
+            wanted = {"study": study.pk, "role": str(role), "among": among, "failing": failing, "lost": lost}
             if rows := named_sql.run(f"{CANDIDATES} {clause} {order}", sessions=session_ids, **wanted):
                 return Choice._make(rows[0])
     return None
@@ -225,7 +232,8 @@ def _roles_due(study: Study, session: Session, done: Counter[str], main_trials: 
 
 
 def _begin(session: Session, choice: Choice, position: int) -> None:
-    setting, size = _first_frame(choice)
+    assert choice.frames_json
+    values, size = json.loads(choice.frames_json)[0]
     now = statements.now()
     named_sql.run(
         BEGIN_TRIAL,
@@ -233,22 +241,10 @@ def _begin(session: Session, choice: Choice, position: int) -> None:
         cell=choice.cell_id,
         photo=choice.photo_id,
         position=position,
-        setting=str(setting),
+        setting=str(setting_from(values)),
         bytes=size,
         now=now,
     )
     if sessions.takes_slots(session):
         named_sql.run(TAKE_SLOT, cell=choice.cell_id, lottery=random.random())
     named_sql.run(NOTE_TRIAL, session=session.pk, main=int(choice.role == Cell.Role.MAIN), now=now)
-
-
-def _first_frame(choice: Choice) -> tuple[AnySetting, int]:
-    if choice.frames_json:
-        values, size = json.loads(choice.frames_json)[0]
-        return setting_from(values), size
-    cell = Cell.objects.select_related("photo", "study").get(pk=choice.cell_id)
-    if cell.reduction == UNREDUCED:
-        return ensure_frames(cell)[0]
-    # The worker has not come to this ladder. Everybody needs the lock, so the rest of it is rendered afterwards.
-    setting = first_setting(cell)
-    return setting, len(store.render_png(cell.photo.digest, setting))

@@ -41,3 +41,13 @@ def ensure_frames(cell: Cell) -> list[tuple[AnySetting, int]]:
         unrendered = Cell.objects.filter(pk=cell.pk).exclude(role=Cell.Role.ERASED)
         unrendered.update(frames=cell.frames, original_bytes=cell.original_bytes)
     return [(setting_from(setting), size) for setting, size in cell.frames]
+
+
+def opening_frames(cell: Cell) -> list[tuple[AnySetting, int]]:
+    """Enough to begin a trial on a cell that the worker has not come to. Others wait meanwhile, so usually one frame.
+
+    A plug-in's ladder is rendered whole, since it could fail at any frame."""
+    if cell.reduction == UNREDUCED or cell.reduction in cell.study.plugin_reductions:
+        return ensure_frames(cell)
+    setting = first_setting(cell)
+    return [(setting, len(store.render_png(cell.photo.digest, setting)))]

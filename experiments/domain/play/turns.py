@@ -12,7 +12,7 @@ from experiments.domain.base import named_sql, statements, store
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.recording import record_action
 from experiments.domain.play.rules import Rules, rules_of
-from experiments.models import Action, Cell, Trial
+from experiments.models import Action, Cell, Job, Trial
 from experiments.models.photos import focus_at
 from laconic.core import scoring, steering
 from laconic.core.errors import LaconicError
@@ -190,6 +190,16 @@ def act(token: str, request: Request) -> Turn:
         now=statements.now(),
     )
     return turn if is_stored else find_turn(token, request.position)
+
+
+def end_for_lost_photo(turn: Turn, error: store.LostPhoto) -> bool:
+    """Abandons the trial, unless it has ended, and says whether it did. The study's overview then names the photo.
+
+    The slot is not given back, or this cell would stay the least judged and cost everybody a trial."""
+    rendering = Job.objects.filter(kind=Job.Kind.LADDERS, study=turn.study_id, photo__digest=turn.digest)
+    rendering.update(status=Job.Status.FAILED, error=str(error))
+    under_way = Trial.objects.filter(pk=turn.trial_id, outcome=Trial.UNDER_WAY)
+    return bool(under_way.update(outcome=Trial.Outcome.ABANDONED))
 
 
 def _missed_exposure(turn: Turn, request: Request) -> bool | None:

@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import re_path
 from django.utils.translation import trans_real
 
-from experiments.domain.base import statements, store
+from experiments.domain.base import pictures, statements, store
 from experiments.domain.play import turns
 from experiments.domain.play.assignment import next_trial
 from experiments.domain.play.exposure import Look, claim_look
@@ -69,13 +69,27 @@ def next_frame(request: HttpRequest, token: str) -> HttpResponse:
     look = claim_look(turn, *_read_page(request.body[:MAX_BODY_BYTES])) if turn.exposure_ms else Look.DUE
     if look is Look.INTERRUPTED:
         return _with_state({"position": turn.position, "is_over": True, "missed": "interrupted"})
-    return _reply(turn, look is Look.DUE, total_points=progress.points if turn.rules.study.feedback else None)
+    try:
+        return _reply(turn, look is Look.DUE, total_points=progress.points if turn.rules.study.feedback else None)
+    except store.LostPhoto as error:
+        return _without_photo(turn, error)
 
 
 @game_request
 def act(request: HttpRequest, token: str) -> HttpResponse:
-    turn = turns.act(token, _read_action(request.body[:MAX_BODY_BYTES]))
-    return _reply(turn, may_look=not turn.exposure_ms)
+    action = _read_action(request.body[:MAX_BODY_BYTES])
+    try:
+        turn = turns.act(token, action)
+        return _reply(turn, may_look=not turn.exposure_ms)
+    except store.LostPhoto as error:
+        return _without_photo(turns.find_turn(token, action.position), error)
+
+
+def _without_photo(turn: turns.Turn, error: store.LostPhoto) -> HttpResponse:
+    if pictures.are_all_missing():  # the game waits for the store, and carries on from the same frame
+        raise error
+    missed = {"missed": "interrupted"} if turns.end_for_lost_photo(turn, error) else {}
+    return _with_state({"position": turn.position, "is_over": True, **missed})
 
 
 def _read_page(body: bytes) -> tuple[str, int | None]:
