@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from experiments.domain.base.access import collections_for, may_use_source
+from experiments.domain.base.access import collections_for, why_source_is_barred
 from experiments.domain.design.cross_tests import origins_of
 from experiments.domain.design.designs import EXITS
 from experiments.domain.design.readiness import MAX_PHOTOS
@@ -125,7 +125,7 @@ class DesignForm(MergingForm, forms.ModelForm):
         fields["language"].error_messages["invalid_choice"] = f"Give one of {', '.join(offered)}."
         if study.source:
             del fields["collection"]
-            origins = origins_of(study.source) if may_use_source(study) else {}
+            origins = {} if why_source_is_barred(study) else origins_of(study.source)
             fields["origins"].choices = ({name: name for name in study.origins} | origins).items()
             fields["reductions"].choices = [(name, name.capitalize()) for name in study.source.reductions]
             fields["judgements_wanted"].help_text = "For each image. Blank: never full."

@@ -60,7 +60,7 @@ class Study(models.Model):
     is_demo = models.BooleanField(default=False)
     is_simulated = models.BooleanField(default=False)  # only bots take part in such a study, and in no other
     # Its owner had its collections through a study from which they have been removed. It keeps the photos that it
-    # opened with, but neither a copy nor a new classifier gets those collections.
+    # opened with, but no copy, cross-test, new classifier or public page gets them, unless they are lent anew.
     is_cut_off = models.BooleanField(default=False, db_default=False, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True, blank=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from experiments.models import ClassSet, Collection, Photo, Study
+from experiments.models import ClassSet, Collection, Observer, Photo, Study
 
 
 def studies_for(user: Any) -> QuerySet[Study]:
@@ -28,13 +28,28 @@ def collections_for(user: Any) -> QuerySet[Collection]:
     return Collection.objects.filter(Q(owner=user) | Q(owner=None))
 
 
+def studies_using(collection: Collection) -> QuerySet[Study]:
+    """Those that lend it to their members. A cross-test takes its photos from its source, not from a collection."""
+    trained = Observer.objects.filter(training=collection).values("study")
+    return Study.objects.filter(Q(collection=collection, source=None) | Q(pk__in=trained), is_cut_off=False)
+
+
 def passes_on(study: Study, collection: Collection, user: Any) -> bool:
-    """Whether one of the study's collections goes with it into a draft of this user's. None is the site's operator."""
-    return not (study.is_cut_off and user) or collections_for(user).filter(pk=collection.pk).exists()
+    """Whether the user may put one of the study's collections to a new use. None is the site's operator."""
+    if not (study.is_cut_off and user) or collections_for(user).filter(pk=collection.pk).exists():
+        return True
+    return studies_using(collection).filter(pk__in=studies_for(user).values("pk")).exists()  # it is lent anew
 
 
-def may_use_source(cross_test: Study) -> bool:
-    return not cross_test.owner or studies_for(cross_test.owner).filter(pk=cross_test.source_id or 0).exists()
+def why_source_is_barred(cross_test: Study) -> str:
+    owner, source = cross_test.owner, cross_test.source
+    if not (owner and source):
+        return ""
+    if not studies_for(owner).filter(pk=source.pk).exists():
+        return f"This draft's owner, {owner}, is not a member of “{source}”, so it cannot draw on it."
+    if not passes_on(source, source.collection, owner):
+        return f"The photos of “{source}” are no longer shared with {owner}, so this draft cannot draw on it."
+    return ""
 
 
 def may_see_photo(user: Any, photo: Photo) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from experiments.domain.base import store
-from experiments.domain.base.access import may_use_source
+from experiments.domain.base.access import why_source_is_barred
 from experiments.domain.design import factors
 from experiments.domain.design.cross_tests import Stimulus, images_of, photos_with_images, with_descendants
 from experiments.models import Cell, Study
@@ -57,7 +57,7 @@ def digests_of(study: Study) -> set[str]:
 
 def draw_photos(study: Study) -> Draw:
     luck = random.Random(study.seed)
-    if study.source and not may_use_source(study):
+    if why_source_is_barred(study):
         return Draw(main=[], practice=[], catch=[], lacking_factors=0)
     if study.source:
         cells = study.source.cells.filter(photo__is_retired=False).order_by("photo__digest")

@@ -7,14 +7,15 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from experiments.domain.base.access import passes_on, studies_using
 from experiments.domain.curation.collections import empty_collection_for
 from experiments.domain.design.studies import discard_layout, follow_classes, set_observers
-from experiments.models import Collection, Observer, Study
+from experiments.models import Challenge, Collection, Observer, Publication, Study
 
 
 @transaction.atomic
 def remove_member(study: Study, user: Any) -> None:
-    """Their drafts lose the private photos. What they have opened keeps its data, and can take no more photos."""
+    """Their drafts lose the private photos. What they have opened keeps its data, but is no longer public."""
     study.members.remove(user)
     for draft in study.cross_tests.filter(owner=user, status=Study.Status.DRAFT).select_for_update(no_key=True):
         discard_layout(draft)
@@ -22,17 +23,15 @@ def remove_member(study: Study, user: Any) -> None:
     lent = Q(owner=study.owner_id) | Q(pk=study.collection_id) | Q(pk__in=study.observers.values("training"))
     lost = []
     for collection in Collection.objects.filter(lent).exclude(owner=None):
-        using = _studies_using(collection)
+        using = studies_using(collection)
         losers = _losers(using, user.pk, keepers={study.owner_id, collection.owner_id})
         lost += [(pk, collection) for pk in using.filter(owner__in=losers).values_list("pk", flat=True)]
     for pk, collection in lost:  # only now, as a study that is cut off drops out of the search
         _take_away(Study.objects.select_for_update(no_key=True).get(pk=pk), collection)
-
-
-def _studies_using(collection: Collection) -> QuerySet[Study]:
-    """A cross-test takes its photos from its source, not from a collection."""
-    trained = Observer.objects.filter(training=collection).values("study")
-    return Study.objects.filter(Q(collection=collection, source=None) | Q(pk__in=trained), is_cut_off=False)
+    for copy in Study.objects.filter(is_cut_off=True, collection__in=Collection.objects.filter(lent)):
+        if not passes_on(copy, copy.collection, copy.owner):
+            for model in Publication, Challenge:
+                model.objects.filter(study=copy).update(is_public=False)
 
 
 def _losers(using: QuerySet[Study], removed: int, keepers: set[int | None]) -> set[int]:

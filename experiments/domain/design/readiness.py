@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from experiments.domain.base import jobs
-from experiments.domain.base.access import may_use_source
+from experiments.domain.base.access import why_source_is_barred
 from experiments.domain.design import factors
 from experiments.domain.design.classifier_checks import chat_notices, classifier_problems, load_failures
 from experiments.domain.design.cross_tests import Stimulus
@@ -40,8 +40,7 @@ class Readiness(NamedTuple):
 
 def assess(study: Study, observers: Iterable[Observer] | None = None) -> Readiness:
     """Neither the draft nor its observers need be saved."""
-    if study.source and not may_use_source(study):
-        barred = f"This draft's owner, {study.owner}, is not a member of “{study.source}”, so it cannot draw on it."
+    if barred := why_source_is_barred(study):
         return Readiness(photos=0, cells=0, participants=None, problems=[barred], classifier_problems=[], notes=[])
     observers = list(study.observers.select_related("training") if observers is None else observers)
     draw = draw_photos(study)

@@ -3,6 +3,7 @@
 from django.db.models import CharField, Q, QuerySet, Value
 from django.db.models.functions import Concat
 
+from experiments.domain.base.access import passes_on
 from experiments.domain.curation.copies import link_opened_studies
 from experiments.domain.play.sessions import idle_since
 from experiments.models import Cell, Challenge, NearCopy, Photo, Publication, Session, Study, Trial
@@ -88,6 +89,8 @@ def why_not_publishable(study: Study) -> str:
         return "A draft has nothing to publish yet."
     if not study.traits.makes_minimal_images:
         return study.traits.why_no_minimal_images
+    if not passes_on(study, study.collection, study.owner):
+        return f"The photos of “{study.collection}” are no longer shared with {study.owner}, so they stay private."
     return ""
 
 

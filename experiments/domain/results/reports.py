@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 from django.template.loader import render_to_string
 
 from experiments.domain.base import jobs
@@ -44,8 +44,11 @@ def participants_name(study: Study) -> str:
 
 
 def cross_tests(study: Study) -> QuerySet[Study]:
-    """Those that fill the participants' column of this study's matrix. Bots never stand in for people."""
-    return study.cross_tests.filter(is_simulated=study.is_simulated, opened_at__isnull=False).order_by("pk")
+    """Those that fill the participants' column of this study's matrix. Bots never stand in for people.
+
+    A removed member's does not count, or they could still change this study's results."""
+    team = Q(owner=study.owner_id) | Q(owner__in=study.members.all()) | Q(owner__is_superuser=True) | Q(owner=None)
+    return study.cross_tests.filter(team, is_simulated=study.is_simulated, opened_at__isnull=False).order_by("pk")
 
 
 def basis_of(study: Study) -> str:

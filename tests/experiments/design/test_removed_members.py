@@ -1,12 +1,15 @@
 import pytest
 
 from experiments.domain.design import studies
-from experiments.domain.design.drafts import create_draft
 from experiments.domain.design.members import remove_member
 from experiments.domain.design.readiness import assess
+from experiments.domain.publishing import challenges, publicity
+from experiments.domain.results import reports
 from experiments.models import Study
+from experiments.worker.study_data import study_data
 from laconic.core.errors import LaconicError
 from tests.experiments.api.test_api_roles import API, caller
+from tests.experiments.design.test_cross_tests import cross_test
 from tests.experiments.design.test_study_settings import save
 from tests.factories import make_collection, make_photo, make_study, make_user, play, run_jobs
 from tests.galleries import as_user
@@ -101,8 +104,7 @@ def test_an_opened_copy_keeps_its_data_and_leads_to_nothing_more(private):
     assert owners_of(Study.objects.latest("pk")) == {member}
     with pytest.raises(LaconicError, match="may no longer use"):
         studies.copy_study(opened, member, simulated=True)
-    cross_test = create_draft(Study(name="Cross", kind="cross_test", source=opened, owner=member))
-    assert not cross_test.observers.exclude(training=None).exists()
+    assert not cross_test(opened).observers.exclude(training=None).exists()
     design = (api := caller(member)).get(f"{API}studies/{opened.slug}/design").json()
     assert api.post(f"{API}studies", design, "application/json").status_code == 422
     assert "nothing more can learn" in save(client, opened, baselines=["mean-image", "nearest-neighbour"]).text
@@ -135,3 +137,51 @@ def test_a_collection_that_the_study_used_to_have_is_taken_away_too(private):
     private.save()
     remove_member(private, member)
     assert owners_of(copy) == {member}
+
+
+def test_an_opened_copy_is_neither_public_nor_cross_tested_until_its_owner_is_a_member_again(private):
+    opened = copy_for(private, member := make_user(), opened=True)
+    play(opened)
+    challenge, draft = challenges.freeze(opened, "Rules", "Terms").challenge, cross_test(opened)
+    publishing = [lambda: publicity.publish_gallery(opened, "Terms"), lambda: challenges.publish(challenge)]
+    for publish in publishing:
+        publish()
+    remove_member(private, member)
+    assert not publicity.public_studies().exists() and not publicity.public_challenges().exists()
+    for each in (opened, challenge):
+        each.refresh_from_db()
+    deeds = [*publishing, lambda: studies.ready_for_preview(draft)]
+    for deed in deeds:
+        with pytest.raises(LaconicError, match="no longer shared with"):
+            deed()
+    private.members.add(member)
+    for deed in deeds:
+        deed()
+    assert publicity.public_studies().exists() and publicity.public_challenges().exists() and draft.cells.exists()
+    remove_member(private, member)
+    assert not publicity.public_studies().exists() and not publicity.public_challenges().exists()
+
+
+def test_a_study_that_loses_only_training_photos_stays_public(private):
+    draft = copy_for(private, member := make_user())
+    draft.collection = make_collection(1, private.class_set, owner=member)
+    draft.save()
+    studies.open_study(draft)
+    publicity.publish_gallery(draft, "Terms")
+    remove_member(private, member)
+    draft.refresh_from_db()
+    assert draft.is_cut_off and publicity.public_studies().exists() and not publicity.why_not_publishable(draft)
+
+
+def test_a_removed_members_cross_test_leaves_the_owners_results():
+    source = make_study(per_class=2, reductions=["colour"], owner=make_user())
+    play(source, steps=1)
+    source.members.add(member := make_user())
+    studies.open_study(test := cross_test(source, owner=member))
+    play(test)
+    assert len(study_data(source).judgements) == 2
+    before = reports.basis_of(source)
+    remove_member(source, member)
+    assert study_data(source).judgements.empty and (after := reports.basis_of(source)) != before
+    play(test)
+    assert reports.basis_of(source) == after
