@@ -9,12 +9,9 @@ Every photo is plain grey, so a zip's time is its bookkeeping, not its bytes.
 import io
 from typing import Any
 
-from PIL import Image
-
 from benchmarks.study_pages import SETTING, fill_machines, fill_people, fill_study
 from benchmarks.timing import timed
 from laconic.cli.site import open_site
-from laconic.core.entropy import encode_png
 from laconic.core.reductions import parse_setting
 
 
@@ -27,10 +24,7 @@ def fill(user: Any) -> None:
     fill_people(study)
     fill_machines(study)
     MachineResult.objects.update(path=[[0, 0, 512, 384, 512, 256], list(parse_setting(SETTING))])
-    study.collection.photos.update(likeness="")  # or each would be a near copy of all the others
-    grey = encode_png(Image.new("RGB", (512, 384), "grey"))
     for digest in study.collection.photos.values_list("digest", flat=True):
-        store.write(store.source_name(digest), grey)
         store.frame_png(digest, parse_setting(SETTING), keep=True)
     study.status, study.is_simulated = "closed", False  # or it could not be published
     study.save()

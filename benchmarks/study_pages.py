@@ -2,7 +2,7 @@
 
 LACONIC_DATA_DIR=/tmp/pages python -m benchmarks.study_pages [--people 5000] [--photos 3000]
 
-The first run fills the database. Rows are written directly, so no photo is stored or searched.
+The first run fills the database. Rows are written directly, and every photo is plain grey.
 """
 
 import argparse
@@ -13,8 +13,11 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from PIL import Image
+
 from benchmarks.timing import timed
 from laconic.cli.site import open_site
+from laconic.core.entropy import encode_png
 
 PHOTOS, PEOPLE, TRIALS, STEPS = 3000, 5000, 40, 5
 SETTING = "120,90,392,294,128,16"
@@ -34,8 +37,10 @@ def fill_study(user: Any, photos: int = PHOTOS) -> Any:
         Photo(collection=collection, name=f"{n}.jpg", label=names[n % len(names)], digest=str(n), width=512, height=384)
         for n in range(photos)
     )
-    for n in range(photos):
-        store.write(store.source_name(str(n)), b"")  # opening checks that the files are there
+    collection.photos.update(likeness="")  # or each would be a near copy of all the others
+    grey = encode_png(Image.new("RGB", (512, 384), "grey"))
+    for digest in range(photos):
+        store.write(store.source_name(str(digest)), grey)
     study = create_draft(Study(name="Large", owner=user, collection=collection, is_simulated=True, platform="prolific"))
     study.photos_per_class, study.judgements_wanted = None, 20
     study.save()
