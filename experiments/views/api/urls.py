@@ -3,13 +3,13 @@
 from importlib.metadata import version
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpRequest
 from django.urls import include, path
 from ninja import NinjaAPI, Router, Schema
 from ninja.security import HttpBearer
 
 from experiments.views.api import collections, data, errors, imports, studies
+from laconic import urls as site
 
 
 class PersonalToken(HttpBearer):
@@ -52,4 +52,6 @@ for tag, router in {
 }.items():
     api.add_router("v1", router, tags=[tag])
 
-urlpatterns = [path("", include(settings.ROOT_URLCONF)), path("api/", api.urls)]
+# Django looks for these in the request's own module of addresses, and not in one that it includes.
+handler400, handler500 = site.handler400, site.handler500
+urlpatterns = [path("", include(site)), path("api/", api.urls)]

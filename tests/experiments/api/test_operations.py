@@ -2,8 +2,10 @@
 
 import io
 import threading
+from unittest.mock import Mock
 
 import pytest
+from django.db import OperationalError
 from django.http import HttpResponse
 
 from experiments.domain.base import store
@@ -103,3 +105,13 @@ def test_a_dry_run_leaves_no_collection_classes_or_upload_behind(collection, liv
     tried = Collection.objects.get(name="Tried")
     assert caller(collection.owner).delete(f"{API}collections/{tried.pk}").status_code == 409
     assert tried.photos.count() == 2
+
+
+def test_an_outage_and_too_large_a_body_are_answered_as_on_the_rest_of_the_site(settings, monkeypatch):
+    client = caller(make_user())
+    client.raise_request_exception, settings.DATA_UPLOAD_MAX_MEMORY_SIZE = False, 10
+    refusal = client.post(f"{API}collections", {"name": "Far too long"}, "application/json")
+    assert refusal.status_code == 400 and "too much at once" in refusal.json()["error"]
+    monkeypatch.setattr("experiments.views.api.collections.collections_for", Mock(side_effect=OperationalError))
+    outage = client.get(f"{API}collections")
+    assert (outage.status_code, outage["Retry-After"]) == (503, "2") and "unavailable" in outage.json()["error"]
