@@ -1,12 +1,14 @@
 """Where each trial, matched guess and search of a study with ladders ended."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from math import nan
 from typing import Any
 
 import pandas as pd
 
+from experiments.domain.base.store import LostPhoto
 from experiments.domain.play.frames import ensure_frames
 from experiments.domain.play.matched import Climber
 from experiments.domain.results.reports import participants_name
@@ -53,7 +55,8 @@ def of_people(study: Study, cells: dict[int, Cell]) -> Iterator[Ending]:
         cell = cells[cell_id]
         # The trial ended at the void, before the ladder was rendered. A plug-in may no longer be there to do that.
         if cell.original_bytes is None and cell.reduction not in study.plugin_reductions:
-            ensure_frames(cell)
+            with suppress(LostPhoto):
+                ensure_frames(cell)
         return _ended_on(cell, parse_setting(setting), size)
 
     for trial in list(trials.values_list(*fields, named=True)):

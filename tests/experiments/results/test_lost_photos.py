@@ -7,6 +7,7 @@ from PIL import Image
 from experiments.domain.base import store
 from experiments.domain.base.tokens import create_token
 from experiments.domain.design.studies import open_study
+from experiments.domain.play.assignment import next_trial
 from experiments.domain.play.sessions import withdraw
 from experiments.domain.results import reports
 from experiments.domain.results.example_ladders import example_ladders
@@ -16,6 +17,7 @@ from laconic.api import connect
 from laconic.bundle.verify import verify
 from laconic.core.errors import LaconicError
 from tests.experiments.play.conftest import Game
+from tests.experiments.play.test_fixed_levels import LEVELS
 from tests.factories import join, make_study, make_user, play, run_jobs
 from tests.galleries import as_user, finished_study, unzipped
 
@@ -96,7 +98,9 @@ def test_a_trial_ends_with_its_feedback_although_its_photo_is_lost(client):
     assert reply.status_code == 200 and Image.open(io.BytesIO(reply.content)).size == (48, 36)
 
 
-@pytest.mark.parametrize("design", [{}, {"kind": "steered"}, {"reductions": ["crop"]}])
+@pytest.mark.parametrize(
+    "design", [{}, {"kind": "steered"}, {"kind": "fixed", "reductions": list(LEVELS), "fixed_levels": LEVELS}]
+)
 def test_the_game_passes_over_a_photo_that_is_lost_before_it_is_rendered_and_the_overview_names_it(design):
     study = make_study(per_class=2, owner=make_user(), **design)
     lose(lost := study.collection.photos.first())
@@ -133,6 +137,17 @@ def test_a_photo_that_is_lost_in_the_middle_of_a_trial_ends_only_that_trial(clie
     store.remove_frames(game.trial.photo.digest)
     assert game.act("enhance", game.state["moves"][0]).status_code == 200 and game.trial.outcome == "abandoned"
     assert play(study, session=game.session).trials.filter(outcome="right").count() == 3
+
+
+def test_a_trial_that_began_just_before_its_photo_was_lost_spoils_no_page_results_or_bundle(client):
+    game = Game(client, session := join(study := make_study(per_class=2)))
+    next_trial(session.token)
+    lose(game.trial.photo)
+    assert game.next().status_code == 200 and game.trial.cell.frames is None
+    assert client.get(f"/run/{play(study, session=session).key}/").status_code == 200
+    reports.state_of(study)
+    run_jobs()
+    assert reports.state_of(study).is_current and b"LOST-FILES" in b"".join(bundle_chunks(study))
 
 
 def test_nobody_finishes_or_loses_a_trial_while_the_whole_store_is_gone(client):
