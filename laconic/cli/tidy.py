@@ -23,4 +23,7 @@ def command(yes: bool) -> None:
         leftovers.remove_unused(files)
     if not wiping.wipe(rewrite=True):
         raise LaconicError("The database is in use, perhaps by an export or a backup. Try again when that has ended.")
-    click.echo(f"Deleted {len(strays):,} pictures and {len(files):,} other files, and rewrote the database.")
+    waiting = len(set(files) & set(leftovers.strays()))
+    click.echo(f"Deleted {len(strays):,} pictures and {len(files) - waiting:,} other files, and rewrote the database.")
+    if waiting:
+        click.echo(f"A running job may be about to use {waiting:,} more. A worker deletes them afterwards if not.")
