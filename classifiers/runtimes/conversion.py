@@ -2,7 +2,6 @@
 
 import sys
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -26,11 +25,7 @@ class Converted:
         import openvino
 
         example = torch.zeros((1, size[1], size[0], 3), dtype=torch.uint8)
-        with warnings.catch_warnings():
-            # Torch warns that a trace may not hold for other images. The caller tries it on some, so torch need not.
-            warnings.simplefilter("ignore")
-            traced = torch.jit.trace(module, example, check_trace=False)
-            self._graph = openvino.convert_model(traced, example_input=example, input=list(example.shape))
+        self._graph = openvino.convert_model(torch.export.export(module, (example,)), input=list(example.shape))
         self._core, self._cores = openvino.Core(), cores
 
     def exact(self) -> Run:

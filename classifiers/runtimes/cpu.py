@@ -42,7 +42,7 @@ def on_cpu(model: Model) -> Runtime:
         exact = spread(converted.exact())
         np.testing.assert_allclose(exact(trial_images), truth, rtol=0, atol=FLOAT32_ERROR)
     except Exception as failure:  # not every architecture converts, and each step has errors of its own
-        log.info("%s runs on plain torch: %s", model.source, failure)
+        log.warning("%s runs on plain torch, which is slower: %.200s", model.source, failure)
         return Runtime(plain, "CPU", threads=cores, photos_at_once=2 * cores)
     return Runtime(exact, "CPU", cores, 2 * cores, approximations=lambda: map(spread, converted.approximations()))
 

@@ -24,9 +24,10 @@ pytestmark = pytest.mark.usefixtures("one_thread")
 
 
 @pytest.mark.parametrize("name", ["mobilenetv3_large_100.ra_in1k", "vit_tiny_patch16_224.augreg_in21k_ft_in1k"])
-def test_a_real_network_gives_eager_float32_s_scores_and_sound_results(name):
+def test_a_real_network_gives_eager_float32_s_scores_and_sound_results(name, caplog):
     model = zoo.build(name)
     network, plain = Network(model, MEANS), Plain(model)
+    assert "plain torch" not in caplog.text
     images = [CAT, render(CAT, Setting(20, 30, 300, 200, 40, 4))]
     truth = np.log(plain.probabilities(images))
     assert np.log(network.probabilities(images)) == pytest.approx(truth, abs=5e-4)
