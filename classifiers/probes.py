@@ -86,7 +86,9 @@ def _learn(features: np.ndarray, labels: np.ndarray) -> Weights:
     from sklearn.linear_model import LogisticRegression
 
     # Balanced, so that a class is not favoured for having more training photos.
-    regression = LogisticRegression(C=INVERSE_PENALTY, class_weight="balanced", max_iter=2000).fit(features, labels)
+    # Weighting every photo equals setting C, whose name differs between versions of scikit-learn.
+    regression = LogisticRegression(class_weight="balanced", max_iter=2000)
+    regression.fit(features, labels, sample_weight=np.full(len(labels), INVERSE_PENALTY))
     return {"slopes": regression.coef_, "intercepts": regression.intercept_}
 
 

@@ -1,7 +1,7 @@
 """The examples of docs/python.md, and more, against `laconic serve`."""
 
 import re
-import shutil
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -106,7 +106,10 @@ def test_labels_that_spreadsheets_misread_come_back_as_typed(ada, tmp_path):
     names = ["007", "=1+1", "é'; -x"]
     no_picture = np.random.default_rng(1).bytes(2**21)  # more than a request without a login may hold
     (write_photos(tmp_path / "odd", names, 3, seed=3) / "007" / "broken.png").write_bytes(no_picture)
-    archive = shutil.make_archive(tmp_path / "odd", "zip", tmp_path / "odd")
+    # Without entries for folders, whose names Python 3.15 does not write in UTF-8.
+    with zipfile.ZipFile(archive := tmp_path / "odd.zip", "w") as packed:
+        for file in (tmp_path / "odd").glob("*/*"):
+            packed.write(file, file.relative_to(tmp_path / "odd"))
     with pytest.raises(LaconicError, match="new_classes=True"):
         ada.upload(archive, "Odd", imagenet_indices=False)
     with pytest.warns(UserWarning, match="left out: 1, such as .*broken.png"):
