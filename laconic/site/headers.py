@@ -1,5 +1,6 @@
 """What a request says of its body, read before Django acts on it."""
 
+from functools import lru_cache
 from typing import Any
 
 from django.utils.http import parse_header_parameters
@@ -13,10 +14,11 @@ def body_length(environ: dict[str, Any]) -> int:
         return 0
 
 
-def has_usable_charset(environ: dict[str, Any]) -> bool:
+@lru_cache(maxsize=16)
+def has_usable_charset(content_type: str) -> bool:
     """Django decodes with whichever of Python's codecs a request names, and many of those raise."""
     try:
-        kind, parameters = parse_header_parameters(environ.get("CONTENT_TYPE", ""))
+        kind, parameters = parse_header_parameters(content_type)
     except (LookupError, ValueError):
         return False
     charset = parameters.get("charset", "utf-8").lower()

@@ -1,8 +1,7 @@
 """Keeps slow connections and heavy pages from holding up the game, under any threaded web server.
 
-The server has a thread for every request, which does the waiting: it reads the body and writes the reply. Django runs
-in a lane, which is a few threads with a database connection each. A lane never waits for a visitor, and the game has
-two to itself.
+The server has a thread for every request. Between reading the body and writing the reply, that thread needs a place in
+a lane to run Django. So no place is held while a visitor is waited for, and the game has two lanes to itself.
 """
 
 import io
@@ -11,12 +10,13 @@ import struct
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from queue import LifoQueue
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from django.db import connections
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from laconic.site.headers import body_length, has_usable_charset
 
@@ -28,26 +28,49 @@ STALLED_AFTER_SECONDS = 120
 SWITCH_SECONDS = 0.0005
 
 
+class Lane:
+    """A place in it is a database connection, lent to one request at a time. It connects when it is first used."""
+
+    def __init__(self, application: WSGIApplication, places: int) -> None:
+        self._application = application
+        self._free: LifoQueue[BaseDatabaseWrapper] = LifoQueue()
+        for _ in range(places):
+            connection = connections.create_connection(DEFAULT_DB_ALIAS)
+            connection.inc_thread_sharing()
+            self._free.put(connection)
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        environ["wsgi.input"] = io.BytesIO(environ["wsgi.input"].read(min(body_length(environ), SMALL_BODY_BYTES)))
+        own = connections[DEFAULT_DB_ALIAS]
+        connections[DEFAULT_DB_ALIAS] = lent = self._free.get()
+        try:
+            return self._application(environ, start_response)
+        finally:
+            connections[DEFAULT_DB_ALIAS] = own
+            self._free.put(lent)
+
+
 class Lanes:
     def __init__(self, application: WSGIApplication) -> None:
         self._application = application
-        self._actions = ThreadPoolExecutor(4, "actions")
+        self._actions = Lane(application, 4)
         # A new trial may have to wait for its study's lock, which no action needs.
-        self._new_trials = ThreadPoolExecutor(2, "trials")
-        self._participants_pages = ThreadPoolExecutor(2, "participants")
-        self._other_pages = ThreadPoolExecutor(4, "pages")
+        self._new_trials = Lane(application, 2)
+        self._participants_pages = Lane(application, 2)
+        self._other_pages = Lane(application, 4)
         self._usual_switch_seconds = sys.getswitchinterval()
         self._others_under_way, self._counting = 0, threading.Lock()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if not has_usable_charset(environ):
+        if not has_usable_charset(environ.get("CONTENT_TYPE", "")):
             start_response("415 Unsupported Media Type", [("Content-Type", "text/plain")])
             return [b"The Content-Type names a charset that this site does not read. Send UTF-8.\n"]
         path = environ["PATH_INFO"]
         if path.startswith(GAME_PATH):
-            return self._run_in(self._actions if path.endswith("/act") else self._new_trials, environ, start_response)
+            lane = self._actions if path.endswith("/act") else self._new_trials
+            return lane(environ, start_response)
         with ExitStack() as afterwards:
-            # An upload or a streamed download opens a connection in the server's thread, which must not keep it.
+            # An upload or a streamed download opens the thread's own connection, which it must not keep.
             afterwards.callback(connections.close_all)
             afterwards.enter_context(self._switching_often())
             response: Any
@@ -56,7 +79,7 @@ class Lanes:
                 response = self._application(environ, start_response)
             else:
                 lane = self._participants_pages if path.startswith(PARTICIPANTS_PATHS) else self._other_pages
-                response = self._run_in(lane, environ, start_response)
+                response = lane(environ, start_response)
             afterwards.callback(response.close)
             # Not a wrapper: the server sends a file faster if it sees that it is one.
             response.close = afterwards.pop_all().close
@@ -75,12 +98,6 @@ class Lanes:
                 self._others_under_way -= 1
                 if not self._others_under_way:
                     sys.setswitchinterval(self._usual_switch_seconds)
-
-    def _run_in(
-        self, lane: ThreadPoolExecutor, environ: WSGIEnvironment, start_response: StartResponse
-    ) -> Iterable[bytes]:
-        environ["wsgi.input"] = io.BytesIO(environ["wsgi.input"].read(min(body_length(environ), SMALL_BODY_BYTES)))
-        return lane.submit(self._application, environ, start_response).result()
 
 
 def drop_stalled_connections(listener: socket.socket) -> None:

@@ -1,14 +1,16 @@
 import io
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.wsgi import get_wsgi_application
+from django.db import connections
 from django.test import RequestFactory
 
 from laconic.site.headers import body_length
-from laconic.site.lanes import Lanes
+from laconic.site.lanes import Lane, Lanes
 
 FORM, FILES = "application/x-www-form-urlencoded", "multipart/form-data; boundary=b"
 
@@ -69,3 +71,26 @@ def test_actions_are_answered_while_new_trials_wait():
             assert visitors.submit(lanes, RequestFactory().post("/play/a/act").environ, None).result(30) == [b"a frame"]
         finally:
             unlocked.set()
+
+
+def test_a_lane_lends_each_connection_to_one_request_at_a_time_and_gets_it_back_after_an_error():
+    in_use, lent = set(), []
+
+    def site(environ, _):
+        connection = connections["default"]
+        lent.append((connection, connection in in_use))
+        in_use.add(connection)
+        time.sleep(0.01)
+        in_use.discard(connection)
+        raise ValueError
+
+    def visit(_):
+        own = connections["default"]
+        with pytest.raises(ValueError):
+            lane(RequestFactory().get("/").environ, None)
+        return connections["default"] is own
+
+    lane = Lane(site, 2)
+    with ThreadPoolExecutor(10) as visitors:
+        assert all(visitors.map(visit, range(20)))
+    assert [was_in_use for _, was_in_use in set(lent)] == [False, False]

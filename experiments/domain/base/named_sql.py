@@ -6,6 +6,8 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
+from django.db import connection
+
 from experiments.domain.base import statements
 
 PLACEHOLDER = re.compile(r"%\((\w+)\)s")
@@ -19,6 +21,15 @@ def run(sql: str, **values: Any) -> list[tuple]:
         return statements.run(template, ordered)
     groups = [value if type(value) is list else [value] for value in ordered]
     return statements.run(template % tuple(map(statements.marks, groups)), list(chain.from_iterable(groups)))
+
+
+def run_all(changes: list[str], **values: Any) -> None:
+    """Changes that do not depend on each other, which Postgres makes in one round trip."""
+    if connection.vendor == "postgresql":
+        parts = (f"change_{number} AS ({change})" for number, change in enumerate(changes))
+        changes = [f"WITH {', '.join(parts)} SELECT 1"]
+    for change in changes:
+        run(change, **values)
 
 
 def columns(fields: Iterable[str], **expressions: str) -> str:

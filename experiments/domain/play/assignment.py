@@ -234,17 +234,15 @@ def _roles_due(study: Study, session: Session, done: Counter[str], main_trials: 
 def _begin(session: Session, choice: Choice, position: int) -> None:
     assert choice.frames_json
     values, size = json.loads(choice.frames_json)[0]
-    now = statements.now()
-    named_sql.run(
-        BEGIN_TRIAL,
+    named_sql.run_all(
+        [BEGIN_TRIAL, NOTE_TRIAL, TAKE_SLOT] if sessions.takes_slots(session) else [BEGIN_TRIAL, NOTE_TRIAL],
         session=session.pk,
         cell=choice.cell_id,
         photo=choice.photo_id,
         position=position,
         setting=str(setting_from(values)),
         bytes=size,
-        now=now,
+        main=int(choice.role == Cell.Role.MAIN),
+        lottery=random.random(),
+        now=statements.now(),
     )
-    if sessions.takes_slots(session):
-        named_sql.run(TAKE_SLOT, cell=choice.cell_id, lottery=random.random())
-    named_sql.run(NOTE_TRIAL, session=session.pk, main=int(choice.role == Cell.Role.MAIN), now=now)
