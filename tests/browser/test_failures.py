@@ -60,8 +60,8 @@ def test_a_hanging_request_is_told_at_once_and_sent_again(open_tab):
     page.clock.install()
     page.add_init_script("delete AbortSignal.timeout")  # as in Safari 15
     page.reload()
-    player.start()
     hanging = hold_requests(page, "**/act")
+    player.start()
     page.keyboard.press("Space")
     hanging()
     page.clock.fast_forward(3000)

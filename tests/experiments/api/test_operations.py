@@ -1,11 +1,10 @@
 """What a client of the API may get wrong. tests/system/test_notebook.py follows the whole way on a real server."""
 
 import io
-import threading
 from unittest.mock import Mock
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connections
 from django.http import HttpResponse
 
 from experiments.domain.base import store
@@ -82,11 +81,12 @@ def test_results_that_failed_are_said_to_have_and_can_be_retried():
 
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("size", [0, SMALL_BODY_BYTES + 1])
-def test_no_request_takes_a_thread_of_the_participants(size):
-    lanes = Lanes(lambda *_: HttpResponse(threading.current_thread().name))
-    reply = lanes({"PATH_INFO": f"{API}studies", "CONTENT_LENGTH": str(size), "wsgi.input": io.BytesIO()}, None)
-    reply.close()
-    assert reply.text.startswith(threading.current_thread().name if size else "pages")
+def test_no_request_takes_a_connection_of_the_participants(size):
+    used = []
+    lanes = Lanes(lambda *_: used.append(connections["default"]) or HttpResponse())
+    for path, length in [(f"{API}studies", size), ("/join/a/", 0), ("/play/a/next", 0), ("/play/a/act", 0)]:
+        lanes({"PATH_INFO": path, "CONTENT_LENGTH": str(length), "wsgi.input": io.BytesIO()}, None).close()
+    assert len(set(used)) == 4
 
 
 @pytest.mark.django_db(transaction=True)
