@@ -7,7 +7,9 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -18,11 +20,21 @@ from tests.services import free_port, is_listening, wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
+OPEN_SITE = "from laconic.cli.site import open_site; open_site()"
 
 
 def job_process(worker):
     (found,) = (child for child in psutil.Process(worker.pid).children() if "spawn_main" in str(child.cmdline()))
     return found
+
+
+@cache
+def empty_database():
+    """Migrating from nothing takes seconds, so it is done once and copied."""
+    with tempfile.TemporaryDirectory() as folder:
+        site = Site(Path(folder))
+        site.run("python", "-c", OPEN_SITE)
+        return site.sqlite_file.read_bytes()
 
 
 class Site:
@@ -85,9 +97,16 @@ class Site:
     def log(self):
         return self.log_path.read_text() if self.log_path.exists() else ""
 
+    @property
+    def sqlite_file(self):
+        return Path(self.environment["LACONIC_DATA_DIR"]) / "laconic.sqlite3"
+
     def python(self, code):
         """Runs inside the site, with its database up to date."""
-        return self.run("python", "-c", f"from laconic.cli.site import open_site; open_site()\n{code}")
+        if not (self.environment.get("DATABASE_URL") or self.sqlite_file.parent.exists()):
+            self.sqlite_file.parent.mkdir(0o700)
+            self.sqlite_file.write_bytes(empty_database())
+        return self.run("python", "-c", f"{OPEN_SITE}\n{code}")
 
     def make_study(self, **fields):
         """An open study, joined at /join/test/, whose observer is the gated classifier."""
@@ -100,8 +119,8 @@ class Site:
 
     def sql(self, query):
         url = self.environment.get("DATABASE_URL")
-        file = Path(self.environment["LACONIC_DATA_DIR"]) / "laconic.sqlite3"
-        with closing(psycopg2.connect(url) if url else sqlite3.connect(file, timeout=30)) as database, database:
+        database = psycopg2.connect(url) if url else sqlite3.connect(self.sqlite_file, timeout=30)
+        with closing(database), database:
             cursor = database.cursor()
             cursor.execute(query)
             return cursor.fetchall() if cursor.description else None
