@@ -9,9 +9,10 @@ import socket
 import struct
 import sys
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from queue import LifoQueue
+from queue import SimpleQueue
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -33,21 +34,36 @@ class Lane:
 
     def __init__(self, application: WSGIApplication, places: int) -> None:
         self._application = application
-        self._free: LifoQueue[BaseDatabaseWrapper] = LifoQueue()
-        for _ in range(places):
-            connection = connections.create_connection(DEFAULT_DB_ALIAS)
+        self._free = [connections.create_connection(DEFAULT_DB_ALIAS) for _ in range(places)]
+        for connection in self._free:
             connection.inc_thread_sharing()
-            self._free.put(connection)
+        self._waiting: deque[SimpleQueue[BaseDatabaseWrapper]] = deque()
+        self._lending = threading.Lock()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         environ["wsgi.input"] = io.BytesIO(environ["wsgi.input"].read(min(body_length(environ), SMALL_BODY_BYTES)))
         own = connections[DEFAULT_DB_ALIAS]
-        connections[DEFAULT_DB_ALIAS] = lent = self._free.get()
+        connections[DEFAULT_DB_ALIAS] = lent = self._borrow()
         try:
             return self._application(environ, start_response)
         finally:
             connections[DEFAULT_DB_ALIAS] = own
-            self._free.put(lent)
+            self._give_back(lent)
+
+    def _borrow(self) -> BaseDatabaseWrapper:
+        with self._lending:
+            if self._free:
+                return self._free.pop()
+            self._waiting.append(turn := SimpleQueue[BaseDatabaseWrapper]())
+        return turn.get()
+
+    def _give_back(self, connection: BaseDatabaseWrapper) -> None:
+        """Straight to whoever has waited longest. From one shared queue, newcomers could take it first every time."""
+        with self._lending:
+            if self._waiting:
+                self._waiting.popleft().put(connection)
+            else:
+                self._free.append(connection)
 
 
 class Lanes:

@@ -94,3 +94,24 @@ def test_a_lane_lends_each_connection_to_one_request_at_a_time_and_gets_it_back_
     with ThreadPoolExecutor(10) as visitors:
         assert all(visitors.map(visit, range(20)))
     assert [was_in_use for _, was_in_use in set(lent)] == [False, False]
+
+
+def test_a_request_that_waits_goes_before_one_that_comes_later():
+    served, entered, may_leave = [], threading.Event(), threading.Event()
+
+    def site(environ, _):
+        served.append(environ["PATH_INFO"])
+        entered.set()
+        may_leave.wait()
+
+    def visit(*paths):
+        for path in paths:
+            lane(RequestFactory().get(path).environ, None)
+
+    lane = Lane(site, 1)
+    with ThreadPoolExecutor(2) as visitors:
+        visitors.submit(visit, "/first", "/later")
+        entered.wait()
+        visitors.submit(visit, "/waiting")
+        threading.Timer(1, may_leave.set).start()
+    assert served == ["/first", "/waiting", "/later"]
