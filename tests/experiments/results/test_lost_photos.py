@@ -104,6 +104,7 @@ def test_a_trial_ends_with_its_feedback_although_its_photo_is_lost(client):
 def test_the_game_passes_over_a_photo_that_is_lost_before_it_is_rendered_and_the_overview_names_it(design):
     study = make_study(per_class=2, owner=make_user(), **design)
     lose(lost := study.collection.photos.first())
+    store.remove_frames(lost.digest)  # earlier tests use the same pictures, and may have rendered them
     study.cells.filter(photo=lost).update(lottery=-1)  # first in line
     before = play(study)
     run_jobs()
