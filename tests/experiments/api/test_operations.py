@@ -87,6 +87,7 @@ def test_no_request_takes_a_connection_of_the_participants(size):
     for path, length in [(f"{API}studies", size), ("/join/a/", 0), ("/play/a/next", 0), ("/play/a/act", 0)]:
         lanes({"PATH_INFO": path, "CONTENT_LENGTH": str(length), "wsgi.input": io.BytesIO()}, None).close()
     assert len(set(used)) == 4
+    assert (used[0] is connections["default"]) == bool(size)  # only an upload runs outside the lanes
 
 
 @pytest.mark.django_db(transaction=True)
